@@ -1,0 +1,3 @@
+from wordvec_spark.cli.main import main
+
+main()

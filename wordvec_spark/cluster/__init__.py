@@ -1,0 +1,1 @@
+"""Everything that touches Spark: its session, its tasks and its shuffle."""

@@ -1,0 +1,52 @@
+"""What runs around each task, in the worker."""
+
+import gc
+import json
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from wordvec_spark.errors import WordvecError
+
+ERROR_TAG = "wordvec-error:"
+_PIECES_HELD = 32
+
+_modules_at_last_freeze = 0
+
+
+def guarded(function: Callable[[Any], Iterable[Any]], items: Iterable[Any]) -> Iterator[Any]:
+    """Run `function` on each item. An error meant for the user crosses the JVM as tagged JSON."""
+    gc.disable()  # Tasks make millions of objects and next to no cycles.
+    try:
+        for item in items:
+            yield from function(item)
+    except WordvecError as error:
+        raise RuntimeError(ERROR_TAG + json.dumps([error.exit_code, str(error)])) from None
+    finally:
+        _freeze_imports()
+        gc.enable()
+
+
+def _freeze_imports() -> None:
+    """Spark collects garbage after every task, which would otherwise walk all of numba."""
+    global _modules_at_last_freeze
+    if len(sys.modules) > _modules_at_last_freeze + 50:
+        _modules_at_last_freeze = len(sys.modules)
+        gc.collect()
+        gc.freeze()
+
+
+def by_block(
+    blocks: range,
+    pieces: Iterable[tuple[int, Any]],
+    combine: Callable[[int, list[Any]], Any] | None,
+) -> Iterator[tuple[int, list[Any]]]:
+    """Every block in `blocks` with its pieces. Combining as they come keeps the memory bounded."""
+    held: defaultdict[int, list[Any]] = defaultdict(list)
+    for block, piece in pieces:
+        held[block].append(piece)
+        if combine and len(held[block]) >= _PIECES_HELD:
+            held[block] = [combine(block, held[block])]
+    for block in blocks:
+        yield block, held.pop(block, [])

@@ -1,0 +1,69 @@
+"""How kernels are compiled, and the machine instructions that numba has no words for."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+from llvmlite import ir
+from numba import njit, types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_BYTE_POINTER = ir.IntType(8).as_pointer()
+_INT32 = ir.IntType(32)
+
+
+def kernel(function: F) -> F:
+    """Compile on first use, once per machine. Kernels are serial: Spark supplies the parallelism."""
+    try:
+        return cast(F, njit(function, cache=True, nogil=True, error_model="numpy"))
+    except RuntimeError:  # No cache folder can be written, as in a read-only container.
+        return cast(F, njit(function, nogil=True, error_model="numpy"))
+
+
+def inlined(function: F) -> F:
+    """A step of a kernel's inner loop, where a call would cost more than the step."""
+    return cast(F, njit(function, inline="always", error_model="numpy"))
+
+
+def address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    """The address of `array.flat[index]`, for an intrinsic whose arguments start with those two."""
+    array = context.make_array(signature.args[0])(context, builder, arguments[0])
+    index = context.cast(builder, arguments[1], signature.args[1], types.intp)
+    return builder.gep(array.data, [index])
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start loading `array.flat[index]` into the cache. Harmless out of bounds."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        pointer = builder.bitcast(address(context, builder, signature, arguments), _BYTE_POINTER)
+        kind = ir.FunctionType(ir.VoidType(), [_BYTE_POINTER, _INT32, _INT32, _INT32])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [pointer, _INT32(0), _INT32(3), _INT32(1)])
+        return context.get_dummy_value()
+
+    return types.void(array, index), generate
+
+
+@intrinsic
+def eight_bytes(_: Any, array: Any, index: Any) -> Any:
+    """`array[index:index + 8]` as one little-endian number. The caller checks the bounds."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        pointer = address(context, builder, signature, arguments)
+        return builder.load(builder.bitcast(pointer, ir.IntType(64).as_pointer()), align=1)
+
+    return types.uint64(array, index), generate
+
+
+@intrinsic
+def lowest_bit(_: Any, bits: Any) -> Any:
+    """The position of the lowest set bit of a non-zero uint64."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], ir.IntType(1)(1))
+
+    return types.int64(types.uint64), generate

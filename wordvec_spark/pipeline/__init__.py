@@ -1,0 +1,1 @@
+"""Which stages to run, skip and publish."""

@@ -1,0 +1,1 @@
+"""Reading a build: neighbours, explanations, exports. None of it needs Java."""
