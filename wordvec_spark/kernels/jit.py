@@ -1,30 +1,52 @@
 """How kernels are compiled, and the machine instructions that numba has no words for."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 from llvmlite import ir
 from numba import njit, types
 from numba.core import cgutils
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import intrinsic
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
 _BYTE_POINTER = ir.IntType(8).as_pointer()
 _INT32 = ir.IntType(32)
 
 
+class _Cache(FunctionCache):
+    """numba's disk cache, made quick to load from and harmless when it cannot be used."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # The base class first imports all that compiling would need: half a second per worker.
+        rtsys.initialize(context)
+        with suppress(OSError):
+            return self._load_overload(signature, context)
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        with suppress(OSError):
+            self._save_overload(signature, result)
+
+
 def kernel(function: F) -> F:
-    """Compile on first use, once per machine. Kernels are serial: Spark supplies the parallelism."""
-    try:
-        return cast(F, njit(function, cache=True, nogil=True, error_model="numpy"))
-    except RuntimeError:  # No cache folder can be written, as in a read-only container.
-        return cast(F, njit(function, nogil=True, error_model="numpy"))
+    """Compile on first use, once per machine. Kernels are serial: Spark supplies the parallelism.
+
+    A kernel cannot allocate, so its caller passes the room. That spares inner loops numba's atomic
+    reference counts, and NumPy's large arrays get huge pages where numba's would not.
+    """
+    compiled = njit(function, nogil=True, no_cfunc_wrapper=True, **_OPTIONS)
+    with suppress(RuntimeError):  # No cache folder can be written, as in a read-only container.
+        compiled._cache = _Cache(function)
+    return cast(F, compiled)
 
 
 def inlined(function: F) -> F:
     """A step of a kernel's inner loop, where a call would cost more than the step."""
-    return cast(F, njit(function, inline="always", error_model="numpy"))
+    return cast(F, njit(function, inline="always", **_OPTIONS))
 
 
 def address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

@@ -11,7 +11,7 @@ from wordvec_spark.kernels.jit import eight_bytes, inlined, kernel, prefetch
 
 Hashes = NDArray[np.uint64]
 
-_BATCH = 256
+_BATCH = 128
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 _ALL_ONES = np.uint64(2**64 - 1)
 
@@ -25,14 +25,17 @@ def number_spans(text: Bytes, edges: Ints) -> tuple[Ints, pa.Array]:
     size = min(1 << 19, 1 << (2 * len(ids) + 4 * _BATCH).bit_length())
     while True:
         first_spans = np.empty(size // 2, np.int32)
-        found = _number(text, edges, np.zeros(2 * size, np.uint64), ids, first_spans)
+        table, batch = np.zeros(2 * size, np.uint64), np.zeros((2, _BATCH), np.uint64)
+        found = _number(text, edges, table, *batch, ids, first_spans)
         if found >= 0:
             break
         size *= 4
     first_spans = first_spans[:found]
     starts = edges[2 * first_spans]
     offsets = arrays.offsets_of(edges[2 * first_spans + 1] - starts)
-    return ids, arrays.from_utf8(_gather(text, starts, offsets), offsets)
+    gathered = np.empty(offsets[-1], np.uint8)
+    _gather(text, starts, offsets, gathered)
+    return ids, arrays.from_utf8(gathered, offsets)
 
 
 def number_words(words: Column) -> tuple[Ints, pa.Array]:
@@ -42,7 +45,9 @@ def number_words(words: Column) -> tuple[Ints, pa.Array]:
 
 def hash_words(words: Column) -> Hashes:
     text, offsets = arrays.utf8_of(words)
-    return _hash_all(text, offsets.astype(np.int32))
+    hashes = np.zeros(len(words), np.uint64)
+    _hash_all(text, offsets.astype(np.int32), hashes)
+    return hashes
 
 
 @inlined
@@ -71,24 +76,28 @@ def _piece(text: Bytes, start: int, end: int) -> np.uint64:
 
 
 @kernel
-def _hash_all(text: Bytes, offsets: Ints) -> Hashes:
-    hashes = np.zeros(len(offsets) - 1, np.uint64)
+def _hash_all(text: Bytes, offsets: Ints, hashes: Hashes) -> None:
     for word in range(len(hashes)):
         for at in range(offsets[word], offsets[word + 1], 8):
             hashes[word] = mix(hashes[word] + _piece(text, at, offsets[word + 1]))
-    return hashes
 
 
 @kernel
-def _number(text: Bytes, edges: Ints, table: Hashes, ids: Ints, first_spans: Ints) -> int:
+def _number(
+    text: Bytes,
+    edges: Ints,
+    table: Hashes,
+    heads: Hashes,
+    slots: Hashes,
+    ids: Ints,
+    first_spans: Ints,
+) -> int:
     """Open addressing. Returns the number of different strings, or -1 if the table is too small.
 
     A slot is two numbers: the string's first eight bytes, then its length and id. Most words are
     settled by those alone. Slots are prefetched a batch ahead of their use.
     """
     last_slot = len(table) // 2 - 1
-    heads = np.zeros(_BATCH, np.uint64)
-    slots = np.zeros(_BATCH, np.int64)
     found = 0
     for batch in range(0, len(ids), _BATCH):
         if found + _BATCH > len(first_spans):
@@ -101,12 +110,12 @@ def _number(text: Bytes, edges: Ints, table: Hashes, ids: Ints, first_spans: Int
                 code = heads[i] * _ODD + _piece(text, max(start, end - 8), end)
                 for at in range(start + 8, end - 8, 8):
                     code = mix(code) + _piece(text, at, end)
-                slots[i] = np.int64(mix(code) & np.uint64(last_slot))
-                prefetch(table, 2 * slots[i])
+                slots[i] = mix(code) & np.uint64(last_slot)
+                prefetch(table, slots[i] + slots[i])
         for i in range(count):
             start = np.int64(edges[2 * (batch + i)])
             length = edges[2 * (batch + i) + 1] - start
-            slot = slots[i]
+            slot = np.int64(slots[i])
             word = BOUNDARY
             while length > 0:
                 entry = np.int64(table[2 * slot + 1])
@@ -134,9 +143,7 @@ def _number(text: Bytes, edges: Ints, table: Hashes, ids: Ints, first_spans: Int
 
 
 @kernel
-def _gather(text: Bytes, starts: Ints, offsets: Ints) -> Bytes:
-    gathered = np.empty(offsets[-1], np.uint8)
+def _gather(text: Bytes, starts: Ints, offsets: Ints, gathered: Bytes) -> None:
     for word in range(len(starts)):
         for at in range(offsets[word + 1] - offsets[word]):
             gathered[offsets[word] + at] = text[starts[word] + at]
-    return gathered

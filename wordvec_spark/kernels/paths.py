@@ -16,6 +16,7 @@ _MAX_SWEEPS = 40
 # Beyond this distance, rounding in float32 sums could add up to more than 1e-4.
 _MAX_EXACT_DISTANCE = 128
 _AHEAD = 12
+_ROUNDING = 1e-5
 
 
 def sweep(graph: Rows, origins: Ints) -> Floats:
@@ -24,92 +25,94 @@ def sweep(graph: Rows, origins: Ints) -> Floats:
     `graph` is symmetric, and is swept fastest when its words are in order of falling degree.
     """
     size = graph.height
-    neighbours = np.zeros(len(graph.columns) + _AHEAD, np.uint32)
-    neighbours[: len(graph.columns)] = graph.columns
-    offsets, lengths = graph.offsets.astype(np.int64), graph.values.astype(np.float32)
-    distances = np.empty((size, len(origins)), np.float32)
-    state = lanes.aligned_rows(size)
+    upward = graph.keep(graph.columns < graph.row_of_each_cell())
+    links = upward.offsets, upward.columns.astype(np.uint32), upward.values.astype(np.float32)
+    distances = np.empty((size, len(origins) + -len(origins) % LANES), np.float32)
+    state = lanes.aligned_rows(size).reshape(size, LANES)
     for first in range(0, len(origins), LANES):
-        batch = origins[first : first + LANES].astype(np.int64)
-        columns = distances[:, first : first + LANES]
-        if _settle(offsets, neighbours, lengths, batch, state, np.zeros(size, np.uint8)):
-            columns[:] = state.reshape(size, LANES)[:, : len(batch)]
-        else:
-            columns[:] = dijkstra(graph, batch)
-    return distances
+        batch = origins[first : first + LANES]
+        state.fill(np.inf)
+        for lane, origin in enumerate(batch):
+            near = slice(*graph.offsets[origin : origin + 2])
+            state[graph.columns[near], lane], state[origin, lane] = graph.values[near], 0
+        settled = _settle(*links, state, np.ones(size, np.uint8))
+        if not settled or not _copy_if_exact(state, distances, first):
+            distances[:, first : first + len(batch)] = dijkstra(graph, batch)
+    return distances[:, : len(origins)]
 
 
 @kernel
-def _settle(
-    offsets: Ints, neighbours: Ints, lengths: Floats, origins: Ints, state: Floats, stale: Bytes
-) -> bool:
-    """Relax until nothing changes. A word is stale if a neighbour has improved since its turn."""
-    state[:] = np.inf
-    for lane, origin in enumerate(origins):
-        state[origin * LANES + lane] = 0
-        for link in range(offsets[origin], offsets[origin + 1]):
-            stale[neighbours[link]] = 1
-    for _ in range(_MAX_SWEEPS):
+def _settle(offsets: Ints, neighbours: Ints, lengths: Floats, state: Floats, due: Bytes) -> bool:
+    """Relax until nothing changes. Returns whether that happened within the bound.
+
+    Each link is kept at its rarer end, which pulls from its commoner neighbours and then pushes
+    back to them. So scattered reads and writes go to common words, which stay in the cache.
+    `due` is the last sweep in which a word's latest change can be news to anyone.
+    """
+    for turn in range(1, _MAX_SWEEPS):
         changed = False
-        for word in range(len(stale)):
-            if not stale[word]:
-                continue
-            stale[word] = 0
+        for step in range(len(due)):
+            word = len(due) - 1 - step if turn % 2 else step  # Rare words first, then back.
             first, last = np.uint64(offsets[word]), np.uint64(offsets[word + 1])
+            latest = due[word]
+            if latest < turn:
+                for link in range(first, last):
+                    latest = max(latest, due[neighbours[link]])
+                if latest < turn:
+                    continue
             before = best = lanes.load(state, word * LANES)
             for link in range(first, last):
-                coming = neighbours[link + np.uint64(_AHEAD)] * LANES
+                coming = (
+                    neighbours[min(link + np.uint64(_AHEAD), np.uint64(len(neighbours) - 1))]
+                    * LANES
+                )
                 prefetch(state, coming)
                 prefetch(state, coming + LANES // 2)
                 theirs = lanes.load(state, neighbours[link] * LANES)
                 best = lanes.minimum(best, lanes.add(theirs, lanes.spread(lengths[link])))
             if lanes.any_less(best, before):
                 lanes.store(state, word * LANES, best)
+                due[word] = turn + 1
                 changed = True
-                for link in range(first, last):
-                    stale[neighbours[link]] = 1
+            for link in range(first, last if due[word] >= turn else first):
+                theirs = lanes.load(state, neighbours[link] * LANES)
+                offered = lanes.add(best, lanes.spread(lengths[link]))
+                if lanes.any_less(offered, theirs):
+                    lanes.store(state, neighbours[link] * LANES, lanes.minimum(offered, theirs))
+                    due[neighbours[link]] = turn + 1
+                    changed = True
         if not changed:
-            too_far = 0
-            for at in range(len(state)):
-                too_far += (state[at] > _MAX_EXACT_DISTANCE) & (state[at] < np.inf)
-            return too_far == 0
+            return True
     return False
 
 
 @kernel
+def _copy_if_exact(state: Floats, distances: Floats, first: int) -> bool:
+    too_far = 0
+    for word in range(len(state)):
+        at = word * distances.shape[1] + first
+        prefetch(distances, at + _AHEAD * distances.shape[1])
+        prefetch(distances, at + _AHEAD * distances.shape[1] + LANES // 2)
+        lanes.store(distances, at, lanes.load(state, word * LANES))
+        for lane in range(LANES):
+            too_far |= (state[word, lane] > _MAX_EXACT_DISTANCE) & (state[word, lane] < np.inf)
+    return too_far == 0
+
+
 def finish_columns(distances: Floats, standardize: bool) -> None:
     """In place: a missing distance becomes its column's largest, then columns become z-scores."""
-    height, width = distances.shape
-    largest = np.zeros(width, np.float32)
-    for word in range(height):
-        for origin in range(width):
-            distance = distances[word, origin]
-            largest[origin] = max(largest[origin], distance if distance < np.inf else np.float32(0))
-    sums, squares = np.zeros(width), np.zeros(width)
-    for word in range(height):
-        for origin in range(width):
-            distances[word, origin] = min(distances[word, origin], largest[origin])
-            sums[origin] += distances[word, origin]
-            squares[origin] += np.float64(distances[word, origin]) ** 2
+    largest = distances.max(axis=0)
+    if np.isinf(largest).any():
+        largest = distances.max(axis=0, where=np.isfinite(distances), initial=0)
+        np.minimum(distances, largest, out=distances)
     if standardize:
-        means = sums / height
-        for origin in range(width):
-            squares[origin] = _inverse_spread(squares[origin] / height - means[origin] ** 2)
-        for word in range(height):
-            for origin in range(width):
-                distances[word, origin] = (distances[word, origin] - means[origin]) * squares[
-                    origin
-                ]
+        to_z_scores(distances)
 
 
-def standardize_rows(vectors: Floats) -> None:
-    """Give each row mean 0 and standard deviation 1, in place."""
-    vectors -= vectors.mean(axis=1, keepdims=True)
-    variances = np.einsum("ij,ij->i", vectors, vectors) / vectors.shape[1]
-    vectors *= np.array([_inverse_spread(float(v)) for v in variances], np.float32)[:, None]
-
-
-@kernel
-def _inverse_spread(variance: float) -> float:
-    """Zero where the spread is nothing but rounding."""
-    return 1 / np.sqrt(variance) if variance > 1e-10 else 0.0
+def to_z_scores(values: Floats) -> None:
+    """Give each column mean 0 and deviation 1, in place. One that does not vary becomes zeros."""
+    values -= values.mean(axis=0, dtype=np.float64).astype(np.float32)
+    spread = np.sqrt(np.einsum("ij,ij->j", values, values, dtype=np.float64) / len(values))
+    values *= np.divide(1, spread, out=np.zeros_like(spread), where=spread > _ROUNDING).astype(
+        np.float32
+    )

@@ -20,7 +20,7 @@ from wordvec_spark.kernels.numbering import Hashes, mix, number_spans, number_wo
 
 # What a character does. A mark continues a word but starts none; a joiner, as in don't or new_york,
 # needs a word on both sides; a number joiner, as in 3.14, needs digits.
-_SPACE, _WORD, _MARK, _JOINER, _NUMBER_JOINER, _END, _UNSEEN = range(7)
+_SPACE, _WORD, _MARK, _JOINER, _NUMBER_JOINER, _UNSEEN = range(6)
 _CODE_POINTS = 0x110000
 
 
@@ -40,8 +40,9 @@ class Tokens(NamedTuple):
 def tokenize(text: bytes, rule: str = "words", lowercase: bool = True) -> Tokens:
     data = np.frombuffer(text, np.uint8)
     kinds = _kinds(rule)
+    byte_kinds = np.append(kinds[:128], np.full(128, _UNSEEN, np.uint8))
     edges = np.empty(2 * len(data) + 2, np.int32)  # Pages that stay untouched cost nothing.
-    while (count := _find_edges(data, kinds, edges)) < 0:
+    while (count := _find_edges(data, byte_kinds, kinds, edges)) < 0:
         # Classifying all of Unicode would take longer than most texts: do the part just met.
         first = (-count) & ~0xFFF
         kinds[first : first + 0x1000] = _classify(range(first, first + 0x1000), rule)
@@ -119,13 +120,11 @@ def _decode(text: Bytes, at: int) -> tuple[int, int]:
 
 
 @kernel
-def _find_edges(text: Bytes, kinds: Bytes, edges: Ints) -> int:
+def _find_edges(text: Bytes, byte_kinds: Bytes, kinds: Bytes, edges: Ints) -> int:
     """Write each token's start and end to `edges`, and an empty span for each document's end.
 
     Returns the number of edges, or minus a code point that `kinds` has yet to classify.
     """
-    byte_kinds = np.full(256, _UNSEEN, np.uint8)
-    byte_kinds[:128] = kinds[:128]
     count = inside = at = 0
     while at < len(text):
         kind = np.int64(byte_kinds[text[np.uint64(at)]])
@@ -169,22 +168,31 @@ def translate(ids: Ints, new_ids: Ints, out: Ints) -> None:
         out[at] = new_ids[np.uint64(ids[at])] if ids[at] >= 0 else ids[at]
 
 
-@kernel
 def count_words(ids: Ints, size: int) -> Ints:
     """How often each of `size` words occurs, followed by the counts of GAP and BOUNDARY."""
     counts = np.zeros(size + 2, np.int64)
-    for at in range(len(ids)):
-        counts[ids[at]] += 1
+    _count(ids, counts)
     return counts
 
 
 @kernel
+def _count(ids: Ints, counts: Ints) -> None:
+    for at in range(len(ids)):
+        counts[ids[at]] += 1
+
+
 def hash_documents(ids: Ints, word_hashes: Hashes, position: int) -> Hashes:
     """A hash for each stretch between boundaries, the first starting `position` tokens in.
 
     A hash is a sum over tokens, so the parts of a document in several shards add up.
     """
     hashes = np.zeros(np.count_nonzero(ids == BOUNDARY) + 1, np.uint64)
+    _hash_documents(ids, word_hashes, position, hashes)
+    return hashes
+
+
+@kernel
+def _hash_documents(ids: Ints, word_hashes: Hashes, position: int, hashes: Hashes) -> None:
     document = 0
     for word in ids:
         position += 1
@@ -194,4 +202,3 @@ def hash_documents(ids: Ints, word_hashes: Hashes, position: int) -> Hashes:
         else:
             word_hash = word_hashes[word] if word >= 0 else np.uint64(0)
             hashes[document] += mix(word_hash + mix(np.uint64(position)))
-    return hashes

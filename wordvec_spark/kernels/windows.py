@@ -67,8 +67,9 @@ def count_origins(
     slices[starts[-1] :] = 0
     origin_tokens = np.empty(len(text.ids), np.uint16)
     window_sizes = np.zeros(origins, np.int64)
+    ring = np.zeros(1 << (2 * window + 2).bit_length(), np.int64)
     _slice_windows(
-        *text, origin_of_word, window, starts.copy(), slices, origin_tokens, window_sizes
+        *text, origin_of_word, window, starts.copy(), slices, origin_tokens, window_sizes, ring
     )
 
     def pieces() -> Iterator[bytes]:
@@ -91,6 +92,7 @@ def _sort_positions(ids: Ints, start: int, stop: int, cursors: Ints, positions: 
         if ids[at] >= 0:
             word = np.uint64(ids[at])
             positions[np.uint64(cursors[word])] = at
+            prefetch(positions, cursors[word] + 16)
             cursors[word] += 1
 
 
@@ -144,13 +146,11 @@ def _slice_windows(
     slices: Ints,
     origin_tokens: Ints,
     window_sizes: Ints,
+    origins_before: Ints,
 ) -> None:
     """For each token, grouped by word, its slice of `origin_tokens` as `first << 16 | length`."""
-    # origins_before[p & mask] counts the origin tokens before position p, for the recent p.
-    mask = 1
-    while mask < 2 * window + 2:
-        mask = 2 * mask + 1
-    origins_before = np.zeros(mask + 1, np.int64)
+    # A ring: origins_before[p & mask] counts the origin tokens before position p, for recent p.
+    mask = len(origins_before) - 1
     seen = ahead = opening = 0
     for at in range(len(ids)):
         if ids[at] == BOUNDARY:
@@ -169,6 +169,7 @@ def _slice_windows(
             behind = max(opening, at - window)
             first = origins_before[np.uint64(behind & mask)]
             slices[np.uint64(cursors[word])] = first << 16 | (seen - first)
+            prefetch(slices, cursors[word] + 8)
             cursors[word] += 1
             if origin_of_word[word] >= 0:
                 window_sizes[origin_of_word[word]] += ahead - behind - 1

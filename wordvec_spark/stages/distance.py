@@ -43,7 +43,7 @@ def run(job: Job) -> Result:
         index, pieces = block
         vectors = np.hstack([piece for _, piece in sorted(pieces, key=lambda piece: piece[0])])
         if how.normalize:
-            kernels.paths.standardize_rows(vectors)
+            kernels.paths.to_z_scores(vectors.T)
         words = arrays.take(
             graph_table.column("word"), shared.value[3][edges[index] : edges[index + 1]]
         )

@@ -1,0 +1,1 @@
+"""Benchmarks that run each peer beside this package. See docs/benchmarks.md."""

@@ -1,0 +1,81 @@
+"""Time whole processes, watch their memory, and print one line for each figure."""
+
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+WORDVEC = [sys.executable, "-m", "wordvec_spark"]
+
+
+class Measured(NamedTuple):
+    seconds: float
+    total_gb: float  # All processes together, at the worst moment.
+    python_gb: float  # The largest single Python process.
+
+    def __str__(self):
+        return (
+            f"{self.seconds:.2f} s, {self.total_gb:.2f} GB in all, "
+            f"{self.python_gb:.2f} GB in the largest Python process"
+        )
+
+
+def measure(command, stdin=None, stdout=None, env=None):
+    """Run a command to its end, sampling the resident memory of it and its descendants."""
+    total = python = 0
+    with open(stdin or "/dev/null", "rb") as source, open(stdout or "/dev/null", "wb") as sink:
+        started = time.perf_counter()
+        process = subprocess.Popen(list(map(str, command)), stdin=source, stdout=sink, env=env)
+        while True:
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(0.2)
+                break
+            with suppress(psutil.Error):
+                root = psutil.Process(process.pid)
+                family = [(p.name(), p.memory_info().rss) for p in [root, *root.children(True)]]
+                total = max(total, sum(size for _, size in family))
+                python = max([python, *(size for name, size in family if "python" in name)])
+        seconds = time.perf_counter() - started
+    if process.returncode:
+        sys.exit(f"failed: {' '.join(map(str, command))}")
+    return Measured(seconds, total / 1e9, python / 1e9)
+
+
+def median_of(runs, attempt):
+    """The median time of several runs, with the worst memory of any."""
+    seconds, total, python = zip(*(attempt() for _ in range(runs)), strict=True)
+    return Measured(statistics.median(seconds), max(total), max(python))
+
+
+def cold_build(out, *arguments, **settings):
+    """`wordvec build` into an empty folder. `counts__window=10` sets counts.window."""
+    shutil.rmtree(out, ignore_errors=True)
+    assignments = [f"--set={key.replace('__', '.')}={value}" for key, value in settings.items()]
+    return measure([*WORDVEC, "build", "--out", out, *arguments, *assignments])
+
+
+def warm_up(work, *arguments, **settings):
+    """Fill numba's cache and the JVM's class archive, which a machine does once."""
+    text = Path(work, "warm-up.txt")
+    text.write_text("a b c d e f g\n" * 100)
+    cold_build(Path(work, "warm-up"), "--corpus", text, *arguments, **settings)
+
+
+def stopwatch(function, *arguments, **options):
+    started = time.perf_counter()
+    result = function(*arguments, **options)
+    return time.perf_counter() - started, result
+
+
+def report(name, value):
+    print(f"{name}: {value}", flush=True)
+
+
+def report_ratio(name, peer_seconds, our_seconds):
+    report(name, f"{peer_seconds:.2f} s / {our_seconds:.2f} s = {peer_seconds / our_seconds:.1f}x")

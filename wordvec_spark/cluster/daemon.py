@@ -1,0 +1,19 @@
+"""Spark's Python daemon, for local mode, where workers share the driver's installation.
+
+Spark puts its zipped sources first on the path, and each worker then spends over a second compiling
+them. The installed copy has bytecode.
+"""
+
+import importlib.machinery
+import os
+import sys
+
+if __name__ == "__main__":
+    installed = [
+        path for path in sys.path if not path.endswith((".zip", ".jar")) and path != os.getcwd()
+    ]
+    if importlib.machinery.PathFinder.find_spec("pyspark", installed):
+        sys.path[:] = [path for path in sys.path if not path.endswith((".zip", ".jar"))]
+    from pyspark.daemon import manager
+
+    manager()
