@@ -12,6 +12,14 @@ _HOMES = {
     "load": "query.build",
     "Build": "query.build",
     "Vectors": "query.vectors",
+    "load_vectors": "query.vectors",
+    "evaluate": "evaluation.run",
+    "Protocol": "evaluation.senses",
+    "Context": "formats.judgements",
+    "label_senses": "evaluation.senses",
+    "grow_lexicon": "evaluation.polarity",
+    "diff": "query.diff",
+    "rollback": "store.rollback",
     "WordvecError": "errors",
     "UsageError": "errors",
     "InputError": "errors",
@@ -27,10 +35,18 @@ if TYPE_CHECKING:
     from wordvec_spark.errors import UnknownWordError as UnknownWordError
     from wordvec_spark.errors import UsageError as UsageError
     from wordvec_spark.errors import WordvecError as WordvecError
+    from wordvec_spark.evaluation.polarity import grow_lexicon as grow_lexicon
+    from wordvec_spark.evaluation.run import evaluate as evaluate
+    from wordvec_spark.evaluation.senses import Protocol as Protocol
+    from wordvec_spark.evaluation.senses import label_senses as label_senses
+    from wordvec_spark.formats.judgements import Context as Context
     from wordvec_spark.pipeline.build import build as build
     from wordvec_spark.query.build import Build as Build
     from wordvec_spark.query.build import load as load
+    from wordvec_spark.query.diff import diff as diff
     from wordvec_spark.query.vectors import Vectors as Vectors
+    from wordvec_spark.query.vectors import load_vectors as load_vectors
+    from wordvec_spark.store.rollback import rollback as rollback
 else:
 
     def __getattr__(name: str) -> object:

@@ -37,6 +37,13 @@ class Rows(NamedTuple):
         kept = np.flatnonzero(wanted)
         return Rows(np.searchsorted(kept, self.offsets), self.columns[kept], self.values[kept])
 
+    def ranks(self) -> Ints:
+        """Each cell's place in its row, from 1, by falling value and then as they stand."""
+        rows = self.row_of_each_cell()
+        ranks = np.empty(len(rows), np.int64)
+        ranks[np.lexsort((-self.values, rows))] = np.arange(len(rows)) - self.offsets[rows] + 1
+        return ranks
+
     def take(self, rows: Ints) -> "Rows":
         lengths = np.diff(self.offsets)[rows]
         offsets = offsets_of(lengths)
@@ -48,6 +55,15 @@ def offsets_of(lengths: Ints | list[int]) -> Ints:
     offsets = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=offsets[1:])
     return offsets
+
+
+def run_starts(values: NDArray[Any]) -> Ints:
+    """Where each run of equal values begins."""
+    return np.flatnonzero(np.concatenate([[True], values[1:] != values[:-1]])[: len(values)])
+
+
+def run_sums(counts: Ints, starts: Ints) -> Ints:
+    return np.diff(offsets_of(counts)[np.append(starts, len(counts))])
 
 
 def whole(column: Column) -> pa.Array:

@@ -53,6 +53,7 @@ Path = Annotated[str, BeforeValidator(lambda p: os.fspath(p) if isinstance(p, os
 Paths = Annotated[tuple[Path, ...], BeforeValidator(_one_or_many)]
 Count = Annotated[int, Field(ge=1, strict=True)]
 Window = Annotated[Count, Field(le=MAX_WINDOW)]
+Share = Annotated[float, Field(ge=0, le=1)]
 Language = Annotated[str, AfterValidator(_known_language)]
 
 
@@ -88,10 +89,21 @@ class Parsed(Input):
     pass
 
 
+class Parser(Section):
+    model: Path | None = None
+
+
 class Dictionary(Input):
     format: Literal["auto", "dictd", "lmf", "csv", "json", "jsonl"] = "auto"
     lemmatize: bool = True
     language: Language | None = None
+
+
+class Phrases(Section):
+    words: tuple[str, ...] | Path = ()
+    find: bool = False
+    min_count: Count = 20
+    min_npmi: Share = 0.5
 
 
 class Origins(Section):
@@ -131,6 +143,41 @@ class Counts(Section):
     side: Literal["both", "left", "right"] = "both"
 
 
+class Features(Section):
+    weight: Literal["mi", "lin-mi", "log-frequency", "probability"] = "mi"
+    min_word_count: Annotated[int, Field(ge=0, strict=True)] = 10
+    min_feature_count: Annotated[int, Field(ge=0, strict=True)] = 10
+    min_weight: float = 4
+    window: Annotated[Count, Field(le=10)] = 2
+
+
+class Thesaurus(Section):
+    method: Literal["lin98", "rff"] = "lin98"
+    measure: Literal["lin", "jaccard", "cosine", "jensen-shannon", "weeds"] = "lin"
+    top_k: Annotated[Count, Field(le=10_000)] = 100
+    rff_threshold: Annotated[float, Field(ge=0, lt=1)] | None = None
+    rff_features: Count = 100
+
+
+class Svd(Section):
+    dimensions: Annotated[Count, Field(le=2_000)] = 300
+    contexts: Annotated[Count, Field(le=200_000)] = 30_000
+    smoothing: Annotated[float, Field(gt=0, le=1)] = 0.75
+    passes: Annotated[Count, Field(le=50)] = 3
+    seed: Annotated[int, Field(ge=0, strict=True)] = 0
+
+
+class Gates(Section):
+    table: Literal["hybrid", "svd", "thesaurus", "cooccurrence", "distance"] | None = None
+    min_similarity: dict[Path, float] = {}
+    min_polarity: dict[Path, float] = {}
+    min_senses: dict[Path, float] = {}
+    max_churn: Share | None = None
+    max_shrinkage: Share | None = None
+    neighbours: tuple[tuple[str, str], ...] = ()
+    within: Count = 20
+
+
 class Store(Section):
     keep_builds: Count = 3
 
@@ -149,11 +196,17 @@ class Config(Section):
     out: Path | None = None
     corpus: Corpus = Corpus.model_construct()
     parsed: Parsed = Parsed.model_construct()
+    parser: Parser = Parser.model_construct()
     dictionary: Dictionary = Dictionary.model_construct()
+    phrases: Phrases = Phrases.model_construct()
     origins: Origins = Origins.model_construct()
     distance: Distance = Distance.model_construct()
     cooccurrence: Cooccurrence = Cooccurrence.model_construct()
     counts: Counts = Counts.model_construct()
+    features: Features = Features.model_construct()
+    thesaurus: Thesaurus = Thesaurus.model_construct()
+    svd: Svd = Svd.model_construct()
+    gates: Gates = Gates.model_construct()
     store: Store = Store.model_construct()
     run: Run = Run.model_construct()
 
@@ -200,6 +253,8 @@ class Config(Section):
                 value = getattr(value, key)
             if isinstance(value, str):
                 changes[name] = files.resolve(value, base)
+            elif isinstance(value, dict):
+                changes[name] = {files.resolve(path, base): floor for path, floor in value.items()}
             elif name.endswith(".paths"):
                 changes[name] = [files.resolve(path, base) for path in value]
         return self.with_settings(changes)
@@ -209,7 +264,13 @@ class Config(Section):
         return self.dictionary.language or self.corpus.language
 
 
-_PATH_SETTINGS = ("out", "corpus.stop_words", *(f"{kind}.paths" for kind in INPUT_KINDS))
+_PATH_SETTINGS = (
+    "out",
+    "corpus.stop_words",
+    "phrases.words",
+    *(f"gates.min_{task}" for task in ("similarity", "polarity", "senses")),
+    *(f"{kind}.paths" for kind in INPUT_KINDS),
+)
 
 
 def parse_assignments(assignments: Iterable[str]) -> dict[str, object]:

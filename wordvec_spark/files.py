@@ -4,18 +4,19 @@ import json
 import os
 import re
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from stat import S_ISDIR, S_ISREG
-from typing import TYPE_CHECKING, Any, BinaryIO, cast
+from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar, cast
 
 from wordvec_spark.errors import UsageError
 
 if TYPE_CHECKING:
     from pyarrow.fs import FileInfo, FileSystem
 
+T = TypeVar("T")
 PathLike = str | os.PathLike[str]
 
 _URI = re.compile(r"([A-Za-z][A-Za-z0-9+.-]+)://([^/]*)(.*)", re.DOTALL)
@@ -57,6 +58,11 @@ def resolve(path: PathLike, base: str = ".") -> str:
             "Give them in the environment, as AWS_ACCESS_KEY_ID or AWS_ENDPOINT_URL."
         )
     return f"{_SCHEME_ALIASES.get(scheme, scheme)}://{host}{rest.rstrip('/')}"
+
+
+def as_list(given: T | Sequence[T]) -> list[T]:
+    """For arguments that take one path or several."""
+    return list(given) if isinstance(given, list | tuple) else [cast(T, given)]
 
 
 def is_remote(path: str) -> bool:

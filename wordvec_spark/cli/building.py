@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from wordvec_spark.cli.output import reporting, say, say_table
+from wordvec_spark.cli.output import reporting, say, say_table, size_in_words
 
 
 @click.command()
@@ -31,13 +31,20 @@ def build(
     """Build the tables that the inputs allow, and make them live."""
     from wordvec_spark.config import parse_assignments
     from wordvec_spark.pipeline import build as pipeline
+    from wordvec_spark.pipeline.estimates import estimated_bytes
     from wordvec_spark.pipeline.plan import make_plan
 
     config = pipeline.gather_settings(settings=parse_assignments(assignments), **inputs)
     if dry_run:
         plan = make_plan(config, pipeline.output_folder(config), only)
+        sizes = {name: size_in_words(size) for name, size in estimated_bytes(plan).items()}
         rows = [
-            {"stage": name, "action": "keep" if step.finished else "run", "why": plan.reason(step)}
+            {
+                "stage": name,
+                "action": "keep" if step.finished else "run",
+                "why": plan.reason(step),
+                "estimated_size": None if step.finished else sizes.get(name),
+            }
             for name, step in plan.steps.items()
         ]
         return say_table(rows)
@@ -52,15 +59,19 @@ def build(
 def demo(out: str) -> None:
     """Build from the State of the Union addresses and Webster's dictionary."""
     from wordvec_spark.demo import WORDS, demo_config
+    from wordvec_spark.evaluation.run import evaluate
     from wordvec_spark.pipeline.build import build
+    from wordvec_spark.query.build import NEIGHBOUR_TABLES
 
     with reporting() as progress:
         built = build(demo_config(), out=out, progress=progress)
     for word in WORDS:
         say(word)
-        for table in built.vector_tables:
+        for table in [name for name in NEIGHBOUR_TABLES if name in built.tables]:
             say(f"  {table:<13}{', '.join(found.word for found in built.similar(word, table, 6))}")
-    say(f"\nTry: wordvec explain {out} war peace --table distance")
+    evaluate(built, sweeps=True).write_report(report := f"{built.root}/report.html")
+    say(f"\nReport: {report}")
+    say(f"Try: wordvec explain {out} war peace --table distance")
 
 
 COMMANDS = [demo, build]

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from wordvec_spark import __version__
-from wordvec_spark.cli import building, querying
+from wordvec_spark.cli import building, evaluating, inspecting, publishing, querying
 from wordvec_spark.cli.output import say
 from wordvec_spark.errors import WordvecError
 
@@ -31,7 +31,11 @@ class _Commands(click.Group):
 @click.group(
     "wordvec",
     cls=_Commands,
-    commands=[*building.COMMANDS, *querying.COMMANDS],
+    commands=[
+        c
+        for module in (building, querying, evaluating, publishing, inspecting)
+        for c in module.COMMANDS
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__)

@@ -25,14 +25,18 @@ def say_json(value: object) -> None:
     click.echo(json.dumps(value, indent=2, allow_nan=False))
 
 
-def say_table(rows: Sequence[Mapping[str, object]], header: bool = True) -> None:
+def say_table(
+    rows: Sequence[Mapping[str, object]],
+    headings: Mapping[str, str] | None = None,
+    header: bool = True,
+) -> None:
     """Aligned columns, with numbers to the right."""
     if not rows:
         return say("(none)")
     keys = list(rows[0])
     lines = [[_cell(row.get(key)) for key in keys] for row in rows]
     if header:
-        lines.insert(0, [key.replace("_", " ") for key in keys])
+        lines.insert(0, [_cell((headings or {}).get(key, key.replace("_", " "))) for key in keys])
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     sides = [">" if isinstance(rows[0][key], int | float) else "<" for key in keys]
     for line in lines:

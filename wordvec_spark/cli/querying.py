@@ -1,7 +1,7 @@
 """The commands that read a build."""
 
 import json
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 folder_argument = click.argument("folder", metavar="DIR")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 table_option = click.option("--table", metavar="T", help="By default, the best one present.")
+
+pos_option = click.option("--pos", metavar="TAG", help="In the thesaurus: NOUN, VERB and so on.")
 
 _PATHS_SHOWN = 5
 
@@ -28,7 +30,14 @@ def load(folder: str, build: str | None = None) -> "Build":
 @json_option
 def info(folder: str, as_json: bool) -> None:
     """Show the live build's tables, settings, inputs and what was skipped."""
-    facts = load(folder).info()
+    from wordvec_spark.store.folder import Folder
+
+    build = load(folder)
+    facts = build.info()
+    facts["builds"] = [
+        {"id": m.id, "created": m.created, "held_back": m.held_back}
+        for m in Folder(build.root).builds()
+    ]
     if as_json:
         return say_json(facts)
     say(f"build {facts['id']}, made {facts['created'][:19]} UTC\n")
@@ -51,6 +60,10 @@ def info(folder: str, as_json: bool) -> None:
             shown = [f"{k}={_brief(v)}" for k, v in record[heading].items() if k != "version"]
             if shown:
                 say(f"  {name}: {', '.join(shown)}")
+    say("\nbuilds")
+    for kept in facts["builds"]:
+        state = "live" if kept["id"] == build.id else "held back" if kept["held_back"] else ""
+        say(f"  {kept['id']} {state}".rstrip())
     say("\nskipped" if facts["skipped"] else "\nNo file was skipped.")
     for path, why in facts["skipped"].items():
         say(f"  {path}: {why}")
@@ -68,6 +81,7 @@ def _brief(value: object) -> str:
 @click.option("--minus", multiple=True, metavar="WORD", help="Subtract this word's vector.")
 @table_option
 @click.option("-k", type=click.IntRange(1), default=10, show_default=True, help="How many.")
+@pos_option
 @json_option
 def similar(
     folder: str,
@@ -75,10 +89,11 @@ def similar(
     minus: tuple[str, ...],
     table: str | None,
     k: int,
+    pos: str | None,
     as_json: bool,
 ) -> None:
     """List the nearest neighbours of a word, or of the sum of several."""
-    rows = [found._asdict() for found in load(folder).similar(words, table, k, minus)]
+    rows = [found._asdict() for found in load(folder).similar(words, table, k, minus, pos)]
     say_json(rows) if as_json else say_table(rows, header=False)
 
 
@@ -86,22 +101,28 @@ def similar(
 @folder_argument
 @click.argument("words", nargs=2, metavar="WORD WORD")
 @table_option
+@pos_option
+@click.option(
+    "--examples", type=click.IntRange(0), default=0, metavar="N", help="Passages for N features."
+)
+@click.option(
+    "-k", type=click.IntRange(1), default=15, show_default=True, help="Rows shown as text."
+)
 @json_option
-def explain(folder: str, words: tuple[str, str], table: str | None, as_json: bool) -> None:
+def explain(folder: str, words: tuple[str, str], k: int, as_json: bool, **options: Any) -> None:
     """Say why two words have the score that they have."""
-    explanation = load(folder).explain(*words, table)
+    explanation = load(folder).explain(*words, **options)
     if as_json:
         return say_json(explanation.to_json())
     first, second = explanation.words
     say(f"{first} ~ {second}: {explanation.score:.3f} in {explanation.table}")
-    for heading, rows in explanation.reasons.items():
-        say(f"\n{heading.replace('_', ' ')}")
-        if first == second or not rows or {first, second} & set(rows[0]):
-            say_table(rows)
-            continue
-        named = {"first": first, "second": second}
-        named |= {f"{key}_rank": f"{word} rank" for key, word in named.items()}
-        say_table([{named.get(key, key): value for key, value in row.items()} for row in rows])
+    headings = {"first": first, "second": second, "first_rank": "rank", "second_rank": "rank"}
+    for title, rows in explanation.reasons.items():
+        say(f"\n{title.replace('_', ' ')}")
+        rest = rows[k:] if rows and "share" in rows[0] else []
+        say_table(rows[: len(rows) - len(rest)], headings)
+        if rest:
+            say(f"and {len(rest):,} more, with a share of {sum(row['share'] for row in rest):.3f}")
 
 
 COMMANDS = [info, similar, explain]

@@ -74,12 +74,19 @@ class Tasks(Generic[T]):
         )
         return Tasks(self.cluster, gathered)
 
+    def map(self, function: Callable[[T], R]) -> "Tasks[R]":
+        apply = partial(worker.guarded, lambda item: [function(item)])
+        return Tasks(self.cluster, self.rdd.mapPartitions(apply))
+
     def collect(self, function: Callable[[T], R]) -> list[R]:
+        return self.map(function).results()
+
+    def results(self) -> list[T]:
+        """Run the tasks. Run again, they start from their last shuffle, whose files Spark keeps."""
         from py4j.protocol import Py4JJavaError
 
-        results = self.rdd.mapPartitions(partial(worker.guarded, lambda item: [function(item)]))
         try:
-            return results.collect()
+            return self.rdd.collect()
         except Exception as error:
             is_java = isinstance(error, Py4JJavaError)
             raise _in_plain_words(

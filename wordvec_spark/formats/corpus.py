@@ -16,7 +16,7 @@ END = b"\xff"
 _BY_SUFFIX = {"jsonl": "jsonl", "ndjson": "jsonl", "csv": "csv", "tsv": "csv", "parquet": "parquet"}
 _BLANK_LINE = re.compile(rb"(?:\r\n?+|\n)[ \t]*+[\r\n]")
 _WIKI_TAG = re.compile(rb"<(?:doc id=[^\r\n]*+|/doc>)")
-_CONLL = re.compile(rb"\s*(#[^\r\n]*\s+)*1(-\d+)?(\t[^\t\r\n]+){9}[\r\n]")
+CONLL = re.compile(rb"\s*(#[^\r\n]*\s+)*1(-\d+)?(\t[^\t\r\n]+){9}[\r\n]")
 
 
 class Options(NamedTuple):
@@ -24,6 +24,7 @@ class Options(NamedTuple):
     documents: str = "line"
     text_column: str = "text"
     chunk_bytes: int = text.CHUNK_BYTES
+    whole_paragraphs: bool = False  # Cut only between paragraphs, as a parser needs.
 
 
 class NotACorpusError(Exception):
@@ -42,7 +43,7 @@ def detect(source: Source, options: Options) -> str:
         if source.suffix in ("txt", *_BY_SUFFIX):
             text.require_text(source, start)
         raise NotACorpusError(f"{what}, not text")
-    if _CONLL.match(start):
+    if CONLL.match(start):
         source.fail(1, "these are dependency parses. Give them with --parsed.")
     if start.lstrip().startswith(b"<doc id="):
         return "wikiextractor"
@@ -67,7 +68,10 @@ def read_corpus(source: Source, options: Options) -> Iterator[bytes]:
 
 
 def _plain(source: Source, options: Options) -> Iterator[bytes]:
-    for data, _, is_last in text.chunks(source, text.AFTER_SPACE, options.chunk_bytes):
+    cut = text.AFTER_SPACE
+    if options.whole_paragraphs:
+        cut = text.AFTER_LINE if options.documents == "line" else text.AFTER_BLANK_LINE
+    for data, _, is_last in text.chunks(source, cut, options.chunk_bytes):
         if options.documents == "line":
             data = data.replace(b"\n", END).replace(b"\r", END)
         elif options.documents == "paragraph":

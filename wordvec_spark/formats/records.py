@@ -24,7 +24,7 @@ def json_lines(
     source: Source, size: int = text.CHUNK_BYTES
 ) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each line's byte offset and object."""
-    for chunk in text.chunks(source, text.AFTER_LINE, size):
+    for chunk in text.line_chunks(source, size):
         end = chunk.offset
         for line in chunk.data.splitlines(keepends=True):
             offset, end = end, end + len(line)

@@ -46,9 +46,12 @@ def heading_key(heading: str) -> str:
 
 
 def read_sheet(
-    source: Source, fields: Sequence[Field], needs_header: bool = False
+    source: Source, fields: Sequence[Field], needs_header: bool = False, extra_columns: bool = False
 ) -> Iterator[Row]:
-    """The cells of `fields` in each row, stripped. Without a header, columns go by position."""
+    """The cells of `fields` in each row, stripped. Without a header, columns go by position.
+
+    `extra_columns` lets such a file be wider than `fields`, and passes all its cells on.
+    """
     text.require_text(source, text.opening(source))
     csv.field_size_limit(text.MAX_RECORD_BYTES)
     lines = text.lines(source)
@@ -61,7 +64,7 @@ def read_sheet(
             f"no column is headed {fields[0].name!r}; the file begins {first[:80]!r}. "
             f"Set {source.setting('text_column')}.",
         )
-    layout = layout or _by_position(source, sample, fields)
+    layout = layout or _by_position(source, sample, fields, extra_columns)
     body = islice(chain(sample, lines), layout.first_line - 1, None)
     reader = _reader(body, layout.separator, layout.quoting)
     while True:
@@ -153,7 +156,9 @@ def _by_header(sample: list[str], fields: Sequence[Field]) -> _Layout | None:
     return best
 
 
-def _by_position(source: Source, sample: list[str], fields: Sequence[Field]) -> _Layout:
+def _by_position(
+    source: Source, sample: list[str], fields: Sequence[Field], extra_columns: bool
+) -> _Layout:
     """Choose the separator that gives the most rows the right number of cells."""
     needed = sum(field.required for field in fields)
     parsed = {separator: _parse_sample(sample, separator) for separator in _SEPARATORS + " "}
@@ -163,14 +168,12 @@ def _by_position(source: Source, sample: list[str], fields: Sequence[Field]) -> 
     }
 
     def fit(separator: str) -> int:
-        # Tabs are never prose, so any line that has enough of them is a row.
-        return sum(
-            w == needed or (separator == "\t" and w > needed) for w in widths[separator].values()
-        )
+        may_be_wider = extra_columns or separator == "	"  # Tabs are never prose.
+        return sum(w >= needed if may_be_wider else w == needed for w in widths[separator].values())
 
     separator = max(_SEPARATORS if any(map(fit, _SEPARATORS)) else parsed, key=fit)
     usual = Counter(widths[separator].values()).most_common(1)
-    if usual and (not fit(separator) or usual[0][0] > needed):
+    if usual and (not fit(separator) or (usual[0][0] > needed and not extra_columns)):
         names = ", ".join(field.name for field in fields if field.required)
         source.fail(
             next(iter(widths[separator])),
@@ -178,7 +181,15 @@ def _by_position(source: Source, sample: list[str], fields: Sequence[Field]) -> 
         )
     first = next((line for line, width in widths[separator].items() if width >= needed), 1)
     positions = [at if field.required else None for at, field in enumerate(fields)]
-    return _Layout(separator, parsed[separator][1], first, positions, needed)
+    if extra_columns:
+        positions = list(range(max(widths[separator].values(), default=needed)))
+    return _Layout(
+        separator,
+        parsed[separator][1],
+        first,
+        positions,
+        len(positions) if extra_columns else needed,
+    )
 
 
 def _width(cells: list[str]) -> int:

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import BinaryIO, NamedTuple, NoReturn, cast
 
 import numpy as np
@@ -45,6 +46,9 @@ class Cut(NamedTuple):
 
 AFTER_SPACE = Cut(re.compile(rb"[ \t\r\n](?=[^ \t\r\n])"), "run of text without a space")
 AFTER_LINE = Cut(re.compile(rb"\n|\r(?=[^\n])"), "line")
+AFTER_BLANK_LINE = Cut(
+    re.compile(rb"(?:\r\n?+|\n)[ \t]*+(?:\n|\r(?=[^\n]))"), "paragraph or sentence"
+)
 
 
 @dataclass
@@ -57,6 +61,7 @@ class Source:
     skip_bad_records: bool = False
     start: int = 0
     stop: int | None = None
+    is_sample: bool = False  # For a quick look: line by line, only the first pages are read.
     problems: Counter[str] = field(default_factory=Counter)
 
     @property
@@ -215,7 +220,13 @@ def _checked(chunk: Chunk, source: Source) -> Chunk:
     return chunk
 
 
+def line_chunks(source: Source, size: int) -> Iterator[Chunk]:
+    if source.is_sample:
+        return islice(chunks(source, AFTER_LINE, 1 << 17), 1)
+    return chunks(source, AFTER_LINE, size)
+
+
 def lines(source: Source) -> Iterator[str]:
     """Every line with its ending, whether that is LF, CRLF or CR."""
-    for chunk in chunks(source, AFTER_LINE, 1 << 22):
+    for chunk in line_chunks(source, 1 << 22):
         yield from io.StringIO(chunk.data.decode(), newline="")

@@ -14,9 +14,16 @@ GAP = -2
 
 LANES = 32
 
+CONTENT_TAGS = ("ADJ", "ADV", "NOUN", "PROPN", "VERB")
+
 if TYPE_CHECKING:
+    from wordvec_spark.kernels import conll as conll
+    from wordvec_spark.kernels import dependencies as dependencies
+    from wordvec_spark.kernels import neighbours as neighbours
     from wordvec_spark.kernels import numbering as numbering
     from wordvec_spark.kernels import paths as paths
+    from wordvec_spark.kernels import phrases as phrases
+    from wordvec_spark.kernels import products as products
     from wordvec_spark.kernels import rows as rows
     from wordvec_spark.kernels import tokens as tokens
     from wordvec_spark.kernels import weights as weights

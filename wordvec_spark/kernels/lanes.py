@@ -81,9 +81,9 @@ def _operation(result: Any, build: Callable[[Any, Any, Any], Any]) -> Any:
     return intrinsic(typed)
 
 
-def _any_less(builder: Any, left: Any, right: Any) -> Any:
+def _less_mask(builder: Any, left: Any, right: Any) -> Any:
     mask = builder.bitcast(builder.fcmp_ordered("<", left, right), ir.IntType(LANES))
-    return builder.icmp_unsigned("!=", mask, mask.type(0))
+    return builder.zext(mask, ir.IntType(64))
 
 
 add = _operation(_lanes, lambda builder, a, b: builder.fadd(a, b))
@@ -91,4 +91,4 @@ multiply = _operation(_lanes, lambda builder, a, b: builder.fmul(a, b))
 minimum = _operation(
     _lanes, lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b)
 )
-any_less = _operation(types.boolean, _any_less)
+less_mask = _operation(types.uint64, _less_mask)  # Bit i is set if lane i is less.

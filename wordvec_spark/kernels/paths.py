@@ -70,14 +70,14 @@ def _settle(offsets: Ints, neighbours: Ints, lengths: Floats, state: Floats, due
                 prefetch(state, coming + LANES // 2)
                 theirs = lanes.load(state, neighbours[link] * LANES)
                 best = lanes.minimum(best, lanes.add(theirs, lanes.spread(lengths[link])))
-            if lanes.any_less(best, before):
+            if lanes.less_mask(best, before):
                 lanes.store(state, word * LANES, best)
                 due[word] = turn + 1
                 changed = True
             for link in range(first, last if due[word] >= turn else first):
                 theirs = lanes.load(state, neighbours[link] * LANES)
                 offered = lanes.add(best, lanes.spread(lengths[link]))
-                if lanes.any_less(offered, theirs):
+                if lanes.less_mask(offered, theirs):
                     lanes.store(state, neighbours[link] * LANES, lanes.minimum(offered, theirs))
                     due[neighbours[link]] = turn + 1
                     changed = True

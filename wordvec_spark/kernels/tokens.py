@@ -46,8 +46,11 @@ def tokenize(text: bytes, rule: str = "words", lowercase: bool = True) -> Tokens
         # Classifying all of Unicode would take longer than most texts: do the part just met.
         first = (-count) & ~0xFFF
         kinds[first : first + 0x1000] = _classify(range(first, first + 0x1000), rule)
-    ids, raw_words = number_spans(data, edges[:count])
-    return respell(Tokens(ids, raw_words), _normalized(raw_words, lowercase))
+    return normalized(Tokens(*number_spans(data, edges[:count])), lowercase)
+
+
+def normalized(tokens: Tokens, lowercase: bool) -> Tokens:
+    return respell(tokens, _spellings(tokens.words, lowercase))
 
 
 def tokenize_each(texts: Iterable[str], rule: str = "words", lowercase: bool = True) -> Tokens:
@@ -64,7 +67,7 @@ def respell(tokens: Tokens, spellings: pa.Array) -> Tokens:
     return Tokens(tokens.ids, words)
 
 
-def _normalized(words: pa.Array, lowercase: bool) -> pa.Array:
+def _spellings(words: pa.Array, lowercase: bool) -> pa.Array:
     """Normalise all the words in one call. No token holds a line break, so one can part them."""
     text, offsets = arrays.utf8_of(words)
     lines = np.insert(text[: offsets[-1]], offsets[1:], 10).tobytes().decode(errors="replace")

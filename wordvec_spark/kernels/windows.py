@@ -37,7 +37,7 @@ def count_pairs(
     """Packed rows of word-by-word counts, for the words `blocks[i]` to `blocks[i + 1]` in turn.
 
     A context `d` tokens to the left adds `left[d - 1]`, and likewise `right`. With `by_position`,
-    each place in the window has its own run of columns: the left ones outwards, then the right.
+    each place in the window has its own run of columns: left 1, right 1, left 2 and so on.
     """
     size, places = int(blocks[-1]), len(left) + len(right)
     width, stride = (size * places, size) if by_position else (size, 0)
@@ -120,13 +120,13 @@ def _sum_windows(
             for step in range(len(left)):
                 context = ids[np.uint64(centre - 1 - step)]
                 if context >= 0:
-                    count = add(sums, touched, count, context + step * stride, left[step])
+                    count = add(sums, touched, count, context + 2 * step * stride, left[step])
                 elif context == BOUNDARY:
                     break
             for step in range(len(right)):
                 context = ids[np.uint64(centre + 1 + step)]
                 if context >= 0:
-                    column = context + (len(left) + step) * stride
+                    column = context + (2 * step + 1) * stride
                     count = add(sums, touched, count, column, right[step])
                 elif context == BOUNDARY:
                     break

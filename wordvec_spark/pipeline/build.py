@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -10,7 +11,8 @@ from wordvec_spark import __version__, files
 from wordvec_spark.cluster.session import is_local, spark_context
 from wordvec_spark.cluster.tasks import Cluster
 from wordvec_spark.config import Config
-from wordvec_spark.errors import UsageError
+from wordvec_spark.errors import GateError, UsageError
+from wordvec_spark.pipeline import gates
 from wordvec_spark.pipeline.plan import Plan, make_plan
 from wordvec_spark.pipeline.runner import Progress, prove_access, run_steps
 from wordvec_spark.query.build import Build
@@ -43,8 +45,9 @@ def build(
     override it. A `spark` session is used as it is and left running.
     """
     config = gather_settings(config, out, corpus, parsed, dictionary, settings)
-    only = [only] if isinstance(only, str) else only
+    only = files.as_list(only)
     folder, build_id, started = output_folder(config), new_build_id(), time.perf_counter()
+    yardsticks = gates.read_yardsticks(config.gates)
     if not files.stat(f"{folder.root}/{files.OUTPUT_MARK}"):
         make_plan(config, folder, only)  # A request that cannot be met should leave no folder.
     report: dict[str, Any] = {"id": build_id, "outcome": "failed", "stages": {}}
@@ -60,9 +63,16 @@ def build(
                         prove_access(plan, folder, build_id, cluster)
                     records = run_steps(plan, folder, build_id, cluster, progress)
             report["stages"] = {name: _summary(r, build_id) for name, r in records.items()}
-            manifest = _go_live(plan, folder, _manifest(plan, build_id, records))
+            manifest = _go_live(plan, folder, _manifest(plan, build_id, records), yardsticks)
             report["outcome"] = "published" if manifest.id == build_id else "unchanged"
             prune(folder, config.store.keep_builds, build_id)
+            if manifest.held_back:
+                report["outcome"] = "held back"
+                raise GateError(
+                    f"Build {build_id} is held back:\n  "
+                    + "\n  ".join(manifest.held_back)
+                    + f"\nTo publish it all the same: wordvec rollback {folder.root} {build_id}"
+                )
             return Build(folder.root, manifest)
         except BaseException as error:
             report["error"] = str(error)
@@ -125,7 +135,7 @@ def _manifest(plan: Plan, build_id: str, records: dict[str, Record]) -> Manifest
     )
 
 
-def _go_live(plan: Plan, folder: Folder, manifest: Manifest) -> Manifest:
+def _go_live(plan: Plan, folder: Folder, manifest: Manifest, yardsticks: gates.Floors) -> Manifest:
     for path, why in list(manifest.skipped.items())[:5]:
         log.warning("skipped %s: %s", path, why)
     if len(manifest.skipped) > 5:
@@ -133,6 +143,14 @@ def _go_live(plan: Plan, folder: Folder, manifest: Manifest) -> Manifest:
     if (live := plan.live) and _content(live) == _content(manifest):
         log.info("nothing has changed: build %s stays live", live.id)
         return live
+    before = live and Build(folder.root, live)
+    failures, scores = gates.check(
+        plan.config.gates, yardsticks, Build(folder.root, manifest), before
+    )
+    manifest = replace(manifest, held_back=failures, scores=scores)
+    if failures:
+        folder.keep(manifest)
+        return manifest
     folder.publish(manifest)
     log.info("build %s is live in %s", manifest.id, folder.root)
     return manifest

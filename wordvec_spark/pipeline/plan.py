@@ -18,6 +18,7 @@ from wordvec_spark.store.manifest import Manifest, Record, fingerprint
 @dataclass(frozen=True)
 class Step:
     stage: Stage
+    reads: str | None
     settings: dict[str, Any]
     needs: dict[str, str]  # Their fingerprints, by name.
     fingerprint: str
@@ -37,7 +38,7 @@ class Plan:
 
     @property
     def inputs(self) -> dict[str, list[dict[str, Any]]]:
-        read = {step.stage.reads for step in self.steps.values()}
+        read = {step.reads for step in self.steps.values()}
         return {kind: describe(listing) for kind, listing in self.listings.items() if kind in read}
 
     def reason(self, step: Step) -> str:
@@ -55,7 +56,7 @@ class Plan:
             name for name, now in step.needs.items() if before.needs.get(name) != now
         ]:
             return f"{', '.join(changed)} changed"
-        if (kind := step.stage.reads) and self.inputs[kind] != self.live.inputs.get(kind):
+        if (kind := step.reads) and self.inputs[kind] != self.live.inputs.get(kind):
             return f"{kind} files changed"
         return (
             "files are missing" if before.fingerprint == step.fingerprint else "the method changed"
@@ -120,8 +121,8 @@ class _Planner:
 
     def missing_input(self, name: str) -> str | None:
         stage = STAGES[name]
-        if stage.reads and stage.reads not in self.listings:
-            return stage.reads
+        if (kind := stage.reads(self.config)) and kind not in self.listings:
+            return kind
         return next(filter(None, map(self.missing_input, stage.needs(self.config))), None)
 
     def add(self, name: str) -> Step:
@@ -129,7 +130,10 @@ class _Planner:
             stage = STAGES[name]
             needs = {need: self.add(need).fingerprint for need in stage.needs(self.config)}
             settings = stage.settings(self.config) | {"version": stage.version}
-            inputs = describe(self.listings[stage.reads]) if stage.reads else None
+            reads = stage.reads(self.config)
+            inputs = describe(self.listings[reads]) if reads else None
             key = fingerprint(name, settings, needs, inputs)
-            self.steps[name] = Step(stage, settings, needs, key, self.folder.finished(name, key))
+            self.steps[name] = Step(
+                stage, reads, settings, needs, key, self.folder.finished(name, key)
+            )
         return self.steps[name]

@@ -12,6 +12,7 @@ from wordvec_spark.pipeline.plan import Plan, Step
 from wordvec_spark.stages.stage import Job, log
 from wordvec_spark.store.folder import Folder
 from wordvec_spark.store.manifest import Record
+from wordvec_spark.store.pruning import discard_leftovers
 from wordvec_spark.store.tables import Writer
 
 # Called a few times a second with each running stage's tasks done and tasks known.
@@ -64,7 +65,7 @@ def _run_step(
 ) -> Record:
     name, started = step.stage.name, time.perf_counter()
     writer = Writer(folder.root, name, f"tables/{name}-{step.fingerprint}-{build}")
-    listing = plan.listings[step.stage.reads] if step.stage.reads else Listing()
+    listing = plan.listings[step.reads] if step.reads else Listing()
     try:
         result = step.stage.run(
             Job(plan.config, step.settings, cluster, folder, writer, upstream, listing)
@@ -83,9 +84,15 @@ def _run_step(
         result.skipped,
         result.details,
     )
+    discard_leftovers(folder, record)
     folder.finish(record)
-    rows = result.statistics["tokens"] if "shards" in result.details else record.to_json()["rows"]
-    log.info("%s: %s rows in %.1f s", name, f"{rows:,}", record.seconds)
+    rows = record.table(folder.root).rows
+    amount = (
+        f"{result.statistics['tokens']:,} tokens"
+        if "shards" in result.details
+        else f"{rows:,} rows"
+    )
+    log.info("%s: %s in %.1f s", name, amount, record.seconds)
     return record
 
 

@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 
 from wordvec_spark import arrays, graph, kernels
-from wordvec_spark.query.build import Build
+from wordvec_spark.errors import UsageError
+from wordvec_spark.query.build import NEIGHBOUR_TABLES, Build
+from wordvec_spark.query.examples import find_examples
 from wordvec_spark.store.senses import Senses, read_senses
 
 _REASONS_SHOWN = 10
@@ -27,12 +29,37 @@ class Explanation:
         return {"table": self.table, "words": self.words, "score": self.score, **self.reasons}
 
 
-def explain(build: Build, first: str, second: str, table: str | None) -> Explanation:
-    table = build.choose(table, list(_REASONS), "scores to explain")
+def explain(
+    build: Build, first: str, second: str, table: str | None, pos: str | None, examples: int
+) -> Explanation:
+    table = table or ("thesaurus" if pos or examples else None)
+    table = build.choose(table, NEIGHBOUR_TABLES, "scores to explain")
+    if table == "thesaurus":
+        return _by_features(build, first, second, pos, examples)
+    if pos or examples:
+        raise UsageError(f"Only the thesaurus has parts of speech and examples, not {table}.")
     vectors = build.vectors(table)
     first, second = (vectors.words[vectors.lookup.require(word)] for word in (first, second))
     reasons = _REASONS[table](build, first, second)
     return Explanation(table, (first, second), vectors.similarity(first, second), reasons)
+
+
+def _by_features(
+    build: Build, first: str, second: str, pos: str | None, examples: int
+) -> Explanation:
+    thesaurus = build.thesaurus()
+    entries = thesaurus.entry(first, pos), thesaurus.entry(second, pos)
+    words = thesaurus.words[entries[0]], thesaurus.words[entries[1]]
+    if not pos and not (entries := thesaurus.matching_entries(*words)):  # type: ignore[assignment]
+        return Explanation("thesaurus", words, 0.0, {"features": []})
+    features = thesaurus.shared_features(*entries)
+    reasons = {"features": features}
+    if examples:
+        wanted = [
+            (word, f["relation"], f["context"]) for f in features[:examples] for word in words
+        ]
+        reasons["examples"] = find_examples(build, wanted)
+    return Explanation("thesaurus", words, sum(feature["share"] for feature in features), reasons)
 
 
 def _by_origin(build: Build, first: str, second: str) -> dict[str, list[dict[str, Any]]]:
@@ -46,7 +73,7 @@ def _by_origin(build: Build, first: str, second: str) -> dict[str, list[dict[str
             "second": float(vectors[second][at]),
             "share": float(shares[at]),
         }
-        for at in np.argsort(-shares, kind="stable")[:_REASONS_SHOWN]
+        for at in np.argsort(-shares, kind="stable")
         if shares[at] > 0
     ]
     return {"origins": rows}

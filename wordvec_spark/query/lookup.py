@@ -4,7 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from wordvec_spark import spelling
+from wordvec_spark.arrays import Ints
 from wordvec_spark.errors import UnknownWordError, did_you_mean
 
 
@@ -37,6 +40,12 @@ class Lookup:
 
     def find(self, typed: str) -> int | None:
         return next((self._rows[s] for s in self.rule.spellings(typed) if s in self._rows), None)
+
+    def find_all(self, typed: Sequence[str]) -> Ints:
+        """Rows, or -1."""
+        return np.array(
+            [-1 if (row := self.find(word)) is None else row for word in typed], np.int64
+        )
 
     def require(self, typed: str) -> int:
         if (row := self.find(typed)) is not None:

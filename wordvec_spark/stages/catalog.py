@@ -1,19 +1,37 @@
-"""Every stage, each after those that it may need."""
+"""Every stage, by name."""
 
 from wordvec_spark.stages import (
     cooccurrence,
     counts,
     deduplicated,
     distance,
+    features,
     graph,
     origins,
+    parses,
+    phrases,
+    profiles,
     senses,
+    terms,
+    thesaurus,
     tokens,
+    trees,
     vocabulary,
 )
 
-_INTERMEDIATES = (senses, graph, tokens, deduplicated)
-_TABLES = (vocabulary, origins, distance, cooccurrence, counts)
+_TABLES = (vocabulary, origins, distance, cooccurrence, counts, features, thesaurus)
+_INTERMEDIATES = (
+    *(
+        module.STAGE
+        for module in (senses, graph, tokens, deduplicated, parses, trees, terms, profiles)
+    ),
+    vocabulary.UNIGRAMS,
+    vocabulary.LEMMAS,
+    phrases.COLLOCATIONS,
+    phrases.COMPOUNDS,
+    phrases.PHRASED,
+    thesaurus.FOCUSED,
+)
 
-STAGES = {module.STAGE.name: module.STAGE for module in (*_INTERMEDIATES, *_TABLES)}
 TABLES = tuple(module.STAGE.name for module in _TABLES)
+STAGES = {stage.name: stage for stage in (*(module.STAGE for module in _TABLES), *_INTERMEDIATES)}

@@ -61,7 +61,9 @@ def run(job: Job) -> Result:
             pairs.columns
         )
 
-    counted = job.cluster.tasks(stretches(job, window)).shuffle(count, len(edges) - 1, combine)
+    counted = job.cluster.tasks(stretches(job, window, text_stage(job.config))).shuffle(
+        count, len(edges) - 1, combine
+    )
     parts, pairs = zip(*sorted(counted.collect(write)), strict=True)
     statistics = {
         "dimensions": width,

@@ -56,4 +56,4 @@ def _columns(senses: list[Sense]) -> list[pa.Array]:
     ]
 
 
-STAGE = Stage("senses", run, settings=settings, reads="dictionary")
+STAGE = Stage("senses", run, settings=settings, reads=lambda _: "dictionary")

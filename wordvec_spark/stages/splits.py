@@ -52,19 +52,21 @@ def process_files(
     job: Job,
     process: Callable[[int, list[Split]], Pack],
     can_split: Callable[[str], bool],
-    split_bytes: int | None = None,
+    max_split_bytes: int | None = None,
+    entries: list[Entry] | None = None,
 ) -> Packs:
     """Run `process(task number, splits)` over the files that no earlier build has dealt with."""
-    waiting = {entry.path: entry for entry in job.listing.found}
+    entries = entries or job.listing.found
+    waiting = {entry.path: entry for entry in entries}
     packs = list(_adopt(job, waiting))
     work: list[tuple[Pack, list[Split]]] = []
-    size = split_bytes or job.config.run.split_bytes
-    for entries in _group(list(waiting.values()), size, job.cluster.width):
-        packs.append(Pack({entry.path: _identity(entry) for entry in entries}))
-        if entries[0].size > size and can_split(entries[0].path):
-            work += ((packs[-1], [split]) for split in _ranges(entries[0], size, job.cluster.width))
+    size = min(job.config.run.split_bytes, max_split_bytes or job.config.run.split_bytes)
+    for group in _group(list(waiting.values()), size, job.cluster.width):
+        packs.append(Pack({entry.path: _identity(entry) for entry in group}))
+        if group[0].size > size and can_split(group[0].path):
+            work += ((packs[-1], [split]) for split in _ranges(group[0], size, job.cluster.width))
         else:
-            work.append((packs[-1], [Split(entry.path) for entry in entries]))
+            work.append((packs[-1], [Split(entry.path) for entry in group]))
     numbered = [(number, splits) for number, (_, splits) in enumerate(work)]
     results = job.cluster.tasks(numbered).collect(lambda task: process(*task)) if work else []
     for (pack, _), result in zip(work, results, strict=True):
@@ -72,11 +74,17 @@ def process_files(
     total = Pack()
     for pack in packs:
         total.absorb(pack)
-    reused = len(job.listing.found) - len(waiting)
+    reused = len(entries) - len(waiting)
     if reused:
         log.info("%s: %d files read, %d reused", job.writer.name, len(waiting), reused)
     statistics = {"files_read": len(waiting), "files_reused": reused, **total.counts}
     return Packs(total, statistics, {"packs": [vars(pack) for pack in packs]})
+
+
+def text_bytes(entry: Entry) -> int:
+    """About how large the file is once decompressed."""
+    is_compressed = entry.name.lower().endswith((".gz", ".bz2", ".xz", ".zst", ".zstd"))
+    return entry.size * (_USUAL_COMPRESSION if is_compressed else 1)
 
 
 def _identity(entry: Entry) -> str:
@@ -100,8 +108,7 @@ def _adopt(job: Job, waiting: dict[str, Entry]) -> Iterator[Pack]:
 
 def _group(entries: list[Entry], size: int, width: int) -> Iterator[list[Entry]]:
     def cost(entry: Entry) -> int:
-        is_compressed = entry.name.lower().endswith((".gz", ".bz2", ".xz", ".zst", ".zstd"))
-        return entry.size * (_USUAL_COMPRESSION if is_compressed else 1) + _FILE_COST_BYTES
+        return text_bytes(entry) + _FILE_COST_BYTES
 
     budget = min(size, max(size // 8, -(-sum(map(cost, entries)) // width)))
     group: list[Entry] = []

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -49,7 +50,7 @@ class Stage:
     run: Callable[[Job], Result]
     needs: Callable[[Config], Sequence[str]] = lambda _: ()
     settings: Callable[[Config], dict[str, Any]] = lambda _: {}
-    reads: str | None = None  # The kind of input, if it reads the user's files.
+    reads: Callable[[Config], str | None] = lambda _: None  # The kind of the user's files, if any.
     version: int = 1  # Raise it whenever the same input would give another result.
 
 
@@ -66,3 +67,9 @@ def block_edges(costs: Ints, limit: int) -> Ints:
 
 def even_edges(rows: int, width: int, limit: int) -> Ints:
     return block_edges(np.full(rows, max(width, 1)), limit)
+
+
+def group_parts(record: Record, limit: int) -> list[list[Part]]:
+    """A sparse table's parts, in runs of about `limit` cells."""
+    edges = block_edges(np.array(record.details["cells"]), limit)
+    return [record.parts[first:last] for first, last in pairwise(edges)]

@@ -1,6 +1,6 @@
 """The tokenised corpus as stages write and read it: one long stream of ids, cut into shards."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -22,14 +22,22 @@ _MIN_TOKENS_PER_TASK = 1_000_000
 
 def text_stage(config: Config) -> str:
     """The stage whose shards are the corpus, as the tables are to see it."""
+    return "phrased" if config.phrases.words or config.phrases.find else plain_text_stage(config)
+
+
+def plain_text_stage(config: Config) -> str:
     return "deduplicated" if config.corpus.deduplicate else "tokens"
 
 
-def save_shard(writer: Writer, label: str, ids: Ints, words: pa.Array) -> tuple[Shard, int]:
+def save_shard(
+    writer: Writer, label: str, ids: Ints, words: pa.Array, annotations: Sequence[pa.Table] = ()
+) -> tuple[Shard, int]:
     """Returns the shard and its number of GAP tokens."""
     counts = kernels.tokens.count_words(ids, len(words))
     path = f"{writer.folder}/part-{label}.tokens"
-    return write_shard(writer.root, path, ids, words, counts[: len(words)]), int(counts[GAP])
+    return write_shard(writer.root, path, ids, words, counts[: len(words)], annotations), int(
+        counts[GAP]
+    )
 
 
 def text_result(
@@ -48,9 +56,8 @@ def text_result(
     return Result(parts, totals | statistics, skipped or {}, (details or {}) | {"shards": shards})
 
 
-def shards_of(job: Job, stage: str | None = None) -> list[Shard]:
-    record = job.upstream[stage or text_stage(job.config)]
-    return [Shard(*fields) for fields in record.details["shards"]]
+def shards_of(job: Job, stage: str) -> list[Shard]:
+    return [Shard(*fields) for fields in job.upstream[stage].details["shards"]]
 
 
 @dataclass(frozen=True)
@@ -78,7 +85,7 @@ class Stretch:
         return kernels.windows.Text(ids, start, start + sum(shard.length for shard in self.shards))
 
 
-def stretches(job: Job, margin: int, stage: str | None = None) -> list[Stretch]:
+def stretches(job: Job, margin: int, stage: str, one_for_each_shard: bool = False) -> list[Stretch]:
     """Counts are whole numbers, so these may follow the cluster's size: the sums come out equal."""
     shards, width = shards_of(job, stage), job.cluster.width
     lengths = np.array([shard.length for shard in shards], np.int64)
@@ -87,6 +94,8 @@ def stretches(job: Job, margin: int, stage: str | None = None) -> list[Stretch]:
     count = job.cluster.partitions or min(count + -count % width, -(-total // _MIN_TOKENS_PER_TASK))
     # By the shards' midpoints, which shares them out more evenly than their starts would.
     group = (arrays.offsets_of(lengths)[:-1] + lengths // 2) * count // max(total, 1)
+    if one_for_each_shard:
+        group = np.arange(len(shards))
     edges = [0, *(np.flatnonzero(np.diff(group)) + 1), len(shards)]
     return [
         Stretch(

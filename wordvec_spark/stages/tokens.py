@@ -26,11 +26,15 @@ def settings(config: Config) -> dict[str, Any]:
 
 
 class CorpusReader:
-    def __init__(self, config: Config, named: set[str]) -> None:
+    def __init__(self, config: Config, named: set[str], whole_paragraphs: bool = False) -> None:
         self.settings = settings = config.corpus
         self.named = named
         self.options = corpus.Options(
-            settings.format, settings.documents, settings.text_column, config.run.split_bytes
+            settings.format,
+            settings.documents,
+            settings.text_column,
+            config.run.split_bytes,
+            whole_paragraphs,
         )
 
     def source(self, split: Split) -> Source:
@@ -95,4 +99,4 @@ def run(job: Job) -> Result:
     return text_result(shards, statistics, details, total.skipped)
 
 
-STAGE = Stage("tokens", run, settings=settings, reads="corpus")
+STAGE = Stage("tokens", run, settings=settings, reads=lambda _: "corpus")

@@ -13,7 +13,7 @@ from wordvec_spark.formats.text import Source
 from wordvec_spark.stages import tally
 from wordvec_spark.stages.stage import Job, Result, Stage
 from wordvec_spark.stages.tally import Tally
-from wordvec_spark.stages.text import Stretch, shards_of, stretches, text_stage
+from wordvec_spark.stages.text import Stretch, plain_text_stage, shards_of, stretches, text_stage
 from wordvec_spark.store.shards import read_words
 from wordvec_spark.store.tables import Part
 
@@ -39,8 +39,11 @@ def settings(config: Config) -> dict[str, Any]:
 
 
 def run(job: Job) -> Result:
-    corpus, writer, stop_words = job.config.corpus, job.writer, job.settings["stop_words"]
-    buckets = tally.bucket_count(sum(shard.words for shard in shards_of(job)))
+    [source], writer = job.upstream, job.writer
+    min_count, max_words, stop_words = (
+        job.settings[key] for key in ("min_count", "max_words", "stop_words")
+    )
+    buckets = tally.bucket_count(sum(shard.words for shard in shards_of(job, source)))
 
     def count(stretch: Stretch) -> Iterator[tuple[int, Tally]]:
         tables = [read_words(stretch.root, shard) for shard in stretch.shards]
@@ -53,26 +56,26 @@ def run(job: Job) -> Result:
         counts[arrays.positions_in(words, arrays.strings(stop_words)) >= 0] = 0
         yield (
             0,
-            (tally.commonest((words, counts), corpus.max_words, corpus.min_count), int(different)),
+            (tally.commonest((words, counts), max_words, min_count), int(different)),
         )
 
     def best_of(_: int, shortlists: list[tuple[Tally, int]]) -> tuple[Tally, int]:
         joined = tally.concatenated([words for words, _ in shortlists])
-        return tally.commonest(joined, corpus.max_words), sum(count for _, count in shortlists)
+        return tally.commonest(joined, max_words), sum(count for _, count in shortlists)
 
     def write(block: tuple[int, list[tuple[Tally, int]]]) -> tuple[Part, int, int]:
         (words, counts), different = best_of(*block)
         ids = arrays.from_numpy(np.arange(len(words), dtype=np.int32))
         return writer.write(0, ids, words, arrays.from_numpy(counts)), different, int(counts.sum())
 
-    counted = job.cluster.tasks(stretches(job, 0)).shuffle(
+    counted = job.cluster.tasks(stretches(job, 0, source)).shuffle(
         count, buckets, lambda _, t: tally.summed(t)
     )
     [(part, different, covered)] = counted.shuffle(shortlist, 1, best_of).collect(write)
-    text = job.upstream[text_stage(job.config)].statistics
+    text = job.upstream[source].statistics
     if not part.rows:
         raise InputError(
-            f"No word occurs {corpus.min_count} times in the corpus's {text['tokens']:,} tokens"
+            f"No word occurs {min_count} times in the corpus's {text['tokens']:,} tokens"
             f"{', other than stop words' if stop_words else ''}. Lower corpus.min_count."
         )
     totals = {key: text[key] for key in ("tokens", "documents")}
@@ -80,3 +83,8 @@ def run(job: Job) -> Result:
 
 
 STAGE = Stage("vocabulary", run, lambda config: [text_stage(config)], settings)
+# The words before any are joined into phrases, and the lemmas of the parses.
+UNIGRAMS = Stage("unigrams", run, lambda config: [plain_text_stage(config)], settings)
+LEMMAS = Stage(
+    "lemmas", run, lambda _: ["trees"], lambda config: settings(config) | {"min_count": 1}
+)

@@ -53,6 +53,11 @@ def discard_unfinished(folder: Folder, build: str) -> None:
     _delete_parts(folder, [p for p in begun if not files.stat(f"{folder.root}/{p}.json")], set())
 
 
+def discard_leftovers(folder: Folder, record: Record) -> None:
+    """Delete a finished stage's scratch files, and whatever its failed tasks left."""
+    _delete_parts(folder, [record.path], {part.path for part in record.parts})
+
+
 def _records_of_builds(folder: Folder) -> list[Record]:
     manifests = filter(None, [*folder.builds(), folder.live()])
     return [record for manifest in manifests for record in manifest.records.values()]

@@ -6,16 +6,52 @@ import pyarrow as pa
 
 _WORD = ("word", pa.string())
 _VECTORS = pa.schema([_WORD, ("vector", pa.list_(pa.float32()))])
+_POS = ("pos", pa.string())
+_VOCABULARY = pa.schema([("id", pa.int32()), _WORD, ("count", pa.int64())])
+_PAIRS = pa.schema([("first", pa.string()), ("second", pa.string()), ("score", pa.float64())])
+_PROFILES = pa.schema(
+    [
+        _WORD,
+        _POS,
+        ("instances", pa.int64()),
+        ("features", pa.list_(pa.int64())),
+        ("counts", pa.list_(pa.int64())),
+        ("weights", pa.list_(pa.float32())),
+    ]
+)
 
 SCHEMAS = {
-    "vocabulary": pa.schema([("id", pa.int32()), _WORD, ("count", pa.int64())]),
+    "vocabulary": _VOCABULARY,
     "origins": pa.schema([("position", pa.int32()), _WORD]),
     "distance": _VECTORS,
     "cooccurrence": _VECTORS,
     "counts": pa.schema(
         [_WORD, ("contexts", pa.list_(pa.int32())), ("counts", pa.list_(pa.int64()))]
     ),
+    "features": pa.schema(
+        [
+            _WORD,
+            _POS,
+            ("relation", pa.string()),
+            ("context", pa.string()),
+            ("count", pa.int64()),
+            ("weight", pa.float32()),
+        ]
+    ),
+    "thesaurus": pa.schema(
+        [_WORD, _POS, ("rank", pa.int32()), ("neighbour", pa.string()), ("score", pa.float32())]
+    ),
+    "svd": _VECTORS,
+    "hybrid": _VECTORS,
     # Intermediate results, which only this package reads.
+    "unigrams": _VOCABULARY,
+    "lemmas": _VOCABULARY,
+    "collocations": _PAIRS,
+    "compounds": _PAIRS,
+    "profiles": _PROFILES,
+    "focused": _PROFILES,
+    "blended": _PROFILES,
+    "terms": pa.schema([_WORD]),
     "senses": pa.schema(
         [
             ("words", pa.list_(pa.string())),

@@ -1,5 +1,9 @@
-"""Tokenised text on disk: a shard is int32 word ids, then its own words and counts as Arrow IPC."""
+"""Tokenised text on disk: a shard is int32 word ids, then Arrow IPC streams.
 
+The first stream has the shard's own words and counts. Parsed text has more, for its annotations.
+"""
+
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -23,12 +27,15 @@ class Shard(NamedTuple):
     open_tail: int  # Tokens after the last boundary.
 
 
-def write_shard(root: str, path: str, ids: Ints, words: pa.Array, counts: Ints) -> Shard:
-    table = pa.Table.from_arrays([words, arrays.from_numpy(counts)], ["word", "count"])
+def write_shard(
+    root: str, path: str, ids: Ints, words: pa.Array, counts: Ints, annotations: Sequence[pa.Table]
+) -> Shard:
+    vocabulary = pa.Table.from_arrays([words, arrays.from_numpy(counts)], ["word", "count"])
     with files.create(f"{root}/{path}") as file:
         file.write(ids.data)
-        with pa.ipc.new_stream(file, table.schema) as stream:
-            stream.write_table(table)
+        for table in (vocabulary, *annotations):
+            with pa.ipc.new_stream(file, table.schema) as stream:
+                stream.write_table(table)
         size = file.tell()
     ends = np.flatnonzero(ids == BOUNDARY)
     documents = int(np.count_nonzero(np.diff(ends, prepend=-1) > 1))
@@ -38,9 +45,13 @@ def write_shard(root: str, path: str, ids: Ints, words: pa.Array, counts: Ints) 
 
 
 def read_words(root: str, shard: Shard) -> pa.Table:
+    return read_tables(root, shard, 1)[0]
+
+
+def read_tables(root: str, shard: Shard, count: int) -> list[pa.Table]:
     with files.open_file(f"{root}/{shard.path}") as file:
         file.seek(4 * shard.length)
-        return pa.ipc.open_stream(file.read()).read_all()
+        return [pa.ipc.open_stream(file).read_all() for _ in range(count)]
 
 
 def read_ids(root: str, shard: Shard, start: int = 0, out: Ints | None = None) -> Ints:

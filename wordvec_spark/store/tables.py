@@ -48,11 +48,11 @@ class Table:
         return sum(part.rows for part in self.parts)
 
     @contextmanager
-    def open(self, part: Part) -> Iterator[pq.ParquetFile]:
+    def open(self, part: Part, as_dictionary: list[str] | None = None) -> Iterator[pq.ParquetFile]:
         path = f"{self.root}/{part.path}"
         try:
             with files.open_file(path) if files.is_remote(path) else pa.memory_map(path) as file:
-                yield pq.ParquetFile(file)
+                yield pq.ParquetFile(file, read_dictionary=as_dictionary)
         except (FileNotFoundError, pa.ArrowInvalid) as error:
             raise WordvecError(f"{path} is missing or damaged ({error}). Build again.") from None
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from wordvec_spark import files
 from wordvec_spark.formats import records, text
-from wordvec_spark.formats.dictionaries.model import Dictionary, wordnet_definition, without_labels
+from wordvec_spark.formats.dictionaries.model import Dictionary, without_labels, wordnet_definition
 from wordvec_spark.formats.text import Source
 
 DATA_FILES = {"data.noun": "n", "data.verb": "v", "data.adj": "a", "data.adv": "r"}

@@ -1,0 +1,240 @@
+"""Each word's nearest words by shared features, exactly, through an inverted index.
+
+Every measure has the form `sum(term(x, y) over shared features) / (a[word] + b[other])`, or is a
+rising function of that, so one kernel serves them all.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordvec_spark import arrays
+from wordvec_spark.arrays import Floats, Ints, Rows
+from wordvec_spark.kernels import LANES, lanes
+from wordvec_spark.kernels.jit import inlined, kernel, lowest_bit
+
+Keys = NDArray[np.uint64]
+
+_SUM, _MINIMUM, _PRODUCT, _ENTROPY, _OWN = range(5)
+_TERMS = {
+    "lin": _SUM,
+    "jaccard": _MINIMUM,
+    "cosine": _PRODUCT,
+    "jensen-shannon": _ENTROPY,
+    "weeds": _OWN,
+}
+_LOW = np.uint64(0xFFFFFFFF)
+_HALF = np.uint64(32)
+
+
+class Index(NamedTuple):
+    """Candidate words by feature. Feature `features[f]` has the cells `offsets[f]:offsets[f + 1]`."""
+
+    features: Ints
+    offsets: Ints
+    words: Ints
+    values: Floats
+    totals: Floats  # Padded to whole rows of lanes.
+    ids: Ints
+
+
+class _Queries(NamedTuple):
+    offsets: Ints
+    features: Ints  # Rows of the index, or -1.
+    values: Floats
+    totals: Floats
+    ids: Ints
+
+
+@inlined
+def _term(kind: int, x: Any, y: Any) -> Any:
+    if kind == _PRODUCT:
+        return x * y
+    if kind == _SUM:
+        return x + y
+    if kind == _MINIMUM:
+        return np.minimum(x, y)
+    if kind == _OWN:
+        return x
+    return (x * np.log2((x + y) / x) + y * np.log2((x + y) / y)) * np.float32(0.5)
+
+
+def _scaled(rows: Rows, measure: str) -> tuple[Floats, Floats]:
+    """The values that the measure's term takes, and each word's part of the denominator."""
+    word, values = rows.row_of_each_cell(), rows.values.astype(np.float64)
+    totals = np.bincount(word, values**2 if measure == "cosine" else values, rows.height)
+    if measure not in ("lin", "jaccard"):
+        values /= (np.sqrt(totals) if measure == "cosine" else totals)[word]
+        totals = np.full(rows.height, 0.5)
+    return values.astype(np.float32), totals.astype(np.float32)
+
+
+def _finished(quotients: Floats, measure: str) -> Floats:
+    """Jaccard's m / (X + Y - m), from m / (X + Y)."""
+    return np.minimum(quotients / (1 - quotients) if measure == "jaccard" else quotients, 1)
+
+
+def shares(pair: Rows, measure: str) -> tuple[Ints, Floats]:
+    """The features that two rows share, and each one's part of their score."""
+    values, totals = _scaled(pair, measure)
+    middle = pair.offsets[1]
+    shared, x, y = np.intersect1d(pair.columns[:middle], pair.columns[middle:], return_indices=True)
+    terms = _term.py_func(_TERMS[measure], values[x], values[middle + y]) / totals.sum()  # type: ignore[attr-defined]
+    return shared, terms * (_finished(terms.sum(), measure) / terms.sum() if len(shared) else 0)
+
+
+def build_index(candidates: Rows, ids: Ints, measure: str) -> Index:
+    """`candidates` hold positive values. `ids` break ties, lowest first, and name the neighbours."""
+    values, totals = _scaled(candidates, measure)
+    features, feature = arrays.distinct(arrays.from_numpy(candidates.columns))
+    offsets = arrays.offsets_of(np.bincount(feature, minlength=len(features)))
+    words, sorted_values = np.empty(len(values), np.uint32), np.empty_like(values)
+    _transpose(candidates.offsets, feature, values, offsets.copy(), words, sorted_values)
+    totals = np.append(totals, np.ones(-len(totals) % LANES, np.float32))
+    return Index(
+        arrays.to_numpy(features), offsets, words, sorted_values, totals, ids.astype(np.int64)
+    )
+
+
+def _queries(rows: Rows, ids: Ints, index: Index, measure: str) -> _Queries:
+    features = arrays.positions_in(*map(arrays.from_numpy, (rows.columns, index.features)))
+    return _Queries(
+        rows.offsets, features.astype(np.int32), *_scaled(rows, measure), ids.astype(np.int64)
+    )
+
+
+def no_neighbours(words: int, k: int) -> Keys:
+    """A heap for each word. A key is a score's bits above an inverted id, so keys sort as ranks do."""
+    return np.zeros((words, k), np.uint64)
+
+
+def offer(best: Keys, rows: Rows, ids: Ints, index: Index, measure: str) -> None:
+    """Update each row's best neighbours with the candidates in `index`."""
+    sums = lanes.aligned_rows(len(index.totals) // LANES)
+    bits = np.zeros(1, np.uint32)
+    _offer(
+        _TERMS[measure],
+        _queries(rows, ids, index, measure),
+        index,
+        sums,
+        best,
+        bits,
+        bits.view(np.float32),
+    )
+
+
+def ranked(best: Keys, measure: str) -> Rows:
+    """Each word's neighbours' ids and scores, best first."""
+    keys = np.sort(best, axis=1)[:, ::-1]
+    offsets = arrays.offsets_of(np.count_nonzero(keys, axis=1))
+    keys = keys[keys > 0]
+    scores = (keys >> _HALF).astype(np.uint32).view(np.float32)
+    return Rows(offsets, (_LOW - (keys & _LOW)).astype(np.int64), _finished(scores, measure))
+
+
+def add_focus(
+    focus: Floats, rows: Rows, ids: Ints, index: Index, measure: str, theta: float
+) -> None:
+    """To each cell, add the word's similarity to the others that have its feature, above `theta`."""
+    sums = lanes.aligned_rows(len(index.totals) // LANES)
+    queries = _queries(rows, ids, index, measure)
+    _focus(_TERMS[measure], queries, index, sums, np.float32(theta), focus)
+
+
+@kernel
+def _transpose(
+    offsets: Ints, features: Ints, values: Floats, cursors: Ints, words: Ints, moved: Floats
+) -> None:
+    for word in range(len(offsets) - 1):
+        for cell in range(offsets[word], offsets[word + 1]):
+            at = cursors[features[cell]]
+            words[at], moved[at] = word, values[cell]
+            cursors[features[cell]] += 1
+
+
+@inlined
+def _add_terms(kind: int, queries: _Queries, word: int, index: Index, sums: Floats) -> None:
+    words, values = index.words, index.values
+    for cell in range(queries.offsets[word], queries.offsets[word + 1]):
+        feature, x = queries.features[cell], queries.values[cell]
+        if feature >= 0:
+            for at in range(
+                np.uint64(index.offsets[feature]), np.uint64(index.offsets[feature + 1])
+            ):
+                sums[words[at]] += _term(kind, x, values[at])
+
+
+@kernel
+def _accumulate(kind: int, queries: _Queries, word: int, index: Index, sums: Floats) -> None:
+    """With the kind a constant in each branch, each gets a loop of its own with no test in it."""
+    if kind == _PRODUCT:
+        _add_terms(_PRODUCT, queries, word, index, sums)
+    elif kind == _SUM:
+        _add_terms(_SUM, queries, word, index, sums)
+    else:
+        _add_terms(kind, queries, word, index, sums)
+
+
+@kernel
+def _replace_least(heap: Keys, key: np.uint64) -> None:
+    at = 0
+    while 2 * at + 1 < len(heap):
+        child = 2 * at + 1
+        child += heap[np.uint64(min(child + 1, len(heap) - 1))] < heap[np.uint64(child)]
+        if heap[np.uint64(child)] >= key:
+            break
+        heap[np.uint64(at)] = heap[np.uint64(child)]
+        at = child
+    heap[np.uint64(at)] = key
+
+
+@kernel
+def _offer(
+    kind: int, queries: _Queries, index: Index, sums: Floats, best: Keys, bits: Ints, number: Floats
+) -> None:
+    """`bits` and `number` are two views of the same four bytes."""
+    zero = lanes.spread(np.float32(0))
+    for word in range(len(queries.ids)):
+        _accumulate(kind, queries, word, index, sums)
+        heap, total = best[word], queries.totals[word]
+        bits[0] = heap[0] >> _HALF
+        bar = number[0] * np.float32(0.99999)  # A little low: the keys decide near-ties.
+        for first in range(0, len(sums), LANES):
+            needed = lanes.multiply(
+                lanes.add(lanes.load(index.totals, first), lanes.spread(total)), lanes.spread(bar)
+            )
+            passing = lanes.less_mask(needed, lanes.load(sums, first))
+            while passing:
+                other = first + lowest_bit(passing)
+                passing &= passing - np.uint64(1)
+                number[0] = sums[other] / (total + index.totals[other])
+                key = np.uint64(bits[0]) << _HALF | (_LOW - np.uint64(index.ids[other]))
+                if key > heap[0] and index.ids[other] != queries.ids[word]:
+                    _replace_least(heap, key)
+                    bits[0] = heap[0] >> _HALF
+                    bar = number[0] * np.float32(0.99999)
+            lanes.store(sums, first, zero)
+
+
+@kernel
+def _focus(
+    kind: int, queries: _Queries, index: Index, sums: Floats, theta: float, focus: Floats
+) -> None:
+    for word in range(len(queries.ids)):
+        _accumulate(kind, queries, word, index, sums)
+        for other in range(len(index.ids)):
+            score = sums[other] / (queries.totals[word] + index.totals[other])
+            score = score / (np.float32(1) - score) if kind == _MINIMUM else score
+            is_near = (score > theta) & (index.ids[other] != queries.ids[word])
+            sums[other] = score if is_near else np.float32(0)
+        for cell in range(queries.offsets[word], queries.offsets[word + 1]):
+            if (feature := queries.features[cell]) >= 0:
+                total = 0.0
+                for at in range(
+                    np.uint64(index.offsets[feature]), np.uint64(index.offsets[feature + 1])
+                ):
+                    total += sums[index.words[at]]
+                focus[cell] += total
+        for other in range(len(sums)):
+            sums[other] = 0

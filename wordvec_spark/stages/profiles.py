@@ -1,0 +1,160 @@
+"""`profiles`: each word's active features, weighted and filtered as in Lin 1998."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from wordvec_spark import arrays
+from wordvec_spark.arrays import Flags, Floats, Ints, Rows
+from wordvec_spark.config import Config, Features
+from wordvec_spark.stages import instances
+from wordvec_spark.stages.instances import Counted, Instances
+from wordvec_spark.stages.stage import Job, Result, Stage, log
+from wordvec_spark.store import scratch
+from wordvec_spark.store.profiles import Profiles
+from wordvec_spark.store.tables import Part
+
+_FILTERS = ("min_word_count", "min_feature_count", "min_weight")
+
+
+class Evidence(NamedTuple):
+    """For each word-feature pair, the counts of instances that its weight may depend on."""
+
+    pair: Floats
+    word: Floats
+    feature: Floats
+    word_in_relation: Floats
+    relation: Floats
+    total: float
+    relation_ids: Ints
+
+
+def mutual_information(c: Evidence) -> Floats:
+    return np.log2(c.pair * c.total / (c.word * c.feature))
+
+
+def lin_information(c: Evidence) -> Floats:
+    return np.log2(c.pair * c.relation / (c.word_in_relation * c.feature))
+
+
+WEIGHTS: dict[str, Callable[[Evidence], Floats]] = {
+    "mi": mutual_information,
+    "lin-mi": lin_information,
+    "log-frequency": lambda c: np.log2(1 + c.pair),
+    "probability": lambda c: c.pair / c.word,
+}
+
+
+def lin98(how: Features, evidence: Evidence) -> tuple[Floats, Flags]:
+    """The weights, and which are active. The threshold is always on mutual information."""
+    weights = WEIGHTS[how.weight](evidence)
+    information = weights if how.weight in ("mi", "lin-mi") else mutual_information(evidence)
+    return weights, information >= how.min_weight
+
+
+def write_profiles(
+    job: Job, counted: Counted, weigh: Callable[[Evidence], tuple[Floats, Flags]]
+) -> Result:
+    how, writer, terms = job.config.features, job.writer, job.table("terms")
+    tags, size, relation_count = counted.tags, terms.rows, len(counted.relations)
+
+    def total_features(block: Instances) -> Iterator[tuple[int, tuple[Ints, Ints, Ints]]]:
+        """A feature's instances are those of its context word, in the opposite relation."""
+        starts = arrays.run_starts(block.words * np.int64(relation_count) + block.relations)
+        relations, sums = block.relations[starts], arrays.run_sums(block.counts, starts)
+        features = (relations ^ 1) * np.int64(size) + block.words[starts] // len(tags)
+        features, totals = instances.summed(0, [(features, sums)])
+        common = totals >= how.min_feature_count
+        yield 0, (features[common], totals[common], np.bincount(relations, sums, relation_count))
+
+    def save_totals(block: tuple[int, list[tuple[Ints, Ints, Ints]]]) -> str:
+        features = instances.summed(0, [piece[:2] for piece in block[1]])
+        return scratch.save(
+            writer, (0,), *features, np.sum([piece[2] for piece in block[1]], axis=0)
+        )
+
+    def write(block: Instances) -> tuple[Part, int, Counter[str]]:
+        known, feature_totals, relation_totals = scratch.load(totals, 3)
+        features = block.relations * np.int64(size) + block.contexts
+        place = arrays.positions_in(*map(arrays.from_numpy, (features, known)))
+        word_totals = _totals_by(block.words, block.counts)
+        is_word = (word_totals >= how.min_word_count) & counted_as_words[block.words % len(tags)]
+        cells = np.flatnonzero(is_word & (place >= 0))
+        in_relation = _totals_by(
+            block.words * np.int64(relation_count) + block.relations, block.counts
+        )
+        relations = block.relations[cells]
+        counts = (
+            block.counts[cells],
+            word_totals[cells],
+            feature_totals[place[cells]],
+            in_relation[cells],
+        )
+        pair, word, feature, word_in_relation = (column.astype(np.float64) for column in counts)
+        weights, active = weigh(
+            Evidence(
+                pair,
+                word,
+                feature,
+                word_in_relation,
+                relation_totals[relations],
+                relation_totals.sum(),
+                relations,
+            )
+        )
+        left = Counter(
+            dict(zip(_FILTERS, map(int, (is_word.sum(), len(cells), active.sum())), strict=True))
+        )
+        cells = cells[active]
+        starts = arrays.run_starts(block.words[cells])
+        term, tag = np.divmod(block.words[cells[starts]], len(tags))
+        rows = Rows(
+            np.append(starts, len(cells)), features[cells], weights[active].astype(np.float32)
+        )
+        names = arrays.take(terms.column("word"), term), arrays.take(arrays.strings(tags), tag)
+        left["instances"] = int(block.counts.sum())
+        return (
+            writer.write(
+                block.block,
+                *Profiles(*names, word_totals[cells[starts]], rows, block.counts[cells]).columns(),
+            ),
+            len(cells),
+            left,
+        )
+
+    counted_as_words = np.array([tag != instances.FUNCTION_WORD for tag in tags])
+    [totals] = counted.blocks.shuffle(total_features, 1).collect(save_totals)
+    parts, cells, tallies = zip(*sorted(counted.blocks.collect(write)), strict=True)
+    left = sum(tallies, Counter[str]())
+    statistics: dict[str, Any] = {"instances": left["instances"], "active_features": sum(cells)}
+    if not sum(cells):
+        statistics["emptied_by"] = next(f"features.{name}" for name in _FILTERS if not left[name])
+    return Result(parts, statistics, details={"relations": counted.relations, "cells": cells})
+
+
+def _totals_by(groups: Ints, counts: Ints) -> Ints:
+    """For each cell, the sum over its run of equal `groups`."""
+    starts = arrays.run_starts(groups)
+    return np.repeat(arrays.run_sums(counts, starts), np.diff(starts, append=len(groups)))
+
+
+def run(job: Job) -> Result:
+    how = job.config.features
+    result = write_profiles(
+        job, instances.count_instances(job), lambda evidence: lin98(how, evidence)
+    )
+    if setting := result.statistics.get("emptied_by"):
+        value = getattr(how, setting.partition(".")[2])
+        log.warning(
+            "features: empty, as none passes %s = %s. Lower it, or add text.", setting, value
+        )
+    return result
+
+
+def settings(config: Config) -> dict[str, Any]:
+    return config.features.pick("weight", *_FILTERS) | instances.settings(config)
+
+
+STAGE = Stage("profiles", run, instances.needs, settings)
