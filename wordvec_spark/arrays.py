@@ -178,3 +178,19 @@ def to_rows(columns: Column, values: Column) -> Rows:
     columns, values = whole(columns), whole(values)
     offsets = to_numpy(columns.offsets).astype(np.int64)
     return Rows(offsets - offsets[0], to_numpy(columns.flatten()), to_numpy(values.flatten()))
+
+
+def inverse_norms(matrix: Floats) -> Floats:
+    """One over each row's length, or 0 for a row of zeros."""
+    norms = np.sqrt(np.einsum("ij,ij->i", matrix, matrix))
+    inverses: Floats = np.divide(1, norms, out=np.zeros_like(norms), where=norms > 0)
+    return inverses
+
+
+def unit_rows(matrix: Floats) -> Floats:
+    return matrix * inverse_norms(matrix)[:, None]
+
+
+def side_by_side(pieces: Iterable[tuple[int, Floats]]) -> Floats:
+    """Blocks of columns, which come in any order with their places, as one matrix."""
+    return np.hstack([piece for _, piece in sorted(pieces, key=lambda piece: piece[0])])

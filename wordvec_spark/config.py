@@ -137,9 +137,9 @@ class Cooccurrence(Section):
 
 
 class Counts(Section):
-    window: Window = 5
-    weighting: Literal["flat", "linear", "harmonic"] = "flat"
-    subsample: Annotated[float, Field(ge=0, lt=1)] = 0
+    window: Window = 10
+    weighting: Literal["flat", "linear", "harmonic"] = "harmonic"
+    subsample: Annotated[float, Field(ge=0, lt=1)] = 1e-5
     side: Literal["both", "left", "right"] = "both"
 
 
@@ -162,9 +162,28 @@ class Thesaurus(Section):
 class Svd(Section):
     dimensions: Annotated[Count, Field(le=2_000)] = 300
     contexts: Annotated[Count, Field(le=200_000)] = 30_000
-    smoothing: Annotated[float, Field(gt=0, le=1)] = 0.75
+    smoothing: Annotated[float, Field(gt=0, le=1)] = 0.9
     passes: Annotated[Count, Field(le=50)] = 3
+    pool_forms: bool = True
     seed: Annotated[int, Field(ge=0, strict=True)] = 0
+
+
+class Hybrid(Section):
+    without: tuple[
+        Literal[
+            "distance",
+            "definitions",
+            "synonyms",
+            "similar",
+            "hypernyms",
+            "hyponyms",
+            "derivations",
+            "related",
+            "antonyms",
+            "contrast",
+        ],
+        ...,
+    ] = ()
 
 
 class Gates(Section):
@@ -206,6 +225,7 @@ class Config(Section):
     features: Features = Features.model_construct()
     thesaurus: Thesaurus = Thesaurus.model_construct()
     svd: Svd = Svd.model_construct()
+    hybrid: Hybrid = Hybrid.model_construct()
     gates: Gates = Gates.model_construct()
     store: Store = Store.model_construct()
     run: Run = Run.model_construct()

@@ -14,6 +14,9 @@ if __name__ == "__main__":
     ]
     if importlib.machinery.PathFinder.find_spec("pyspark", installed):
         sys.path[:] = [path for path in sys.path if not path.endswith((".zip", ".jar"))]
+    if not os.environ.get("WORDVEC_VERBOSE"):
+        # Tasks' errors go by socket. What is printed is idle workers' complaints at shutdown.
+        sys.stderr = open(os.devnull, "w")  # noqa: SIM115
     from pyspark.daemon import manager
 
     manager()

@@ -8,9 +8,12 @@ import hashlib
 import importlib
 import importlib.util
 import os
+import shlex
 import shutil
+import sys
 from pathlib import Path
 
+from wordvec_spark.caches import cache_folder
 from wordvec_spark.errors import UsageError
 
 
@@ -42,9 +45,7 @@ def java_environment(scratch: str) -> dict[str, str]:
 
 def _class_archive(java: Path, jars: Path) -> str:
     """One file for each pair of Java and Spark, or none if it has nowhere to go."""
-    cache = Path(
-        os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "wordvec-spark"
-    )
+    cache = Path(cache_folder())
     try:
         cache.mkdir(mode=0o700, parents=True, exist_ok=True)
         identity = repr([(str(path), path.stat().st_mtime_ns) for path in (java, jars)])
@@ -52,3 +53,11 @@ def _class_archive(java: Path, jars: Path) -> str:
         return ""
     name = f"spark-{hashlib.sha256(identity.encode()).hexdigest()[:16]}.jsa"
     return str(cache / name) if os.access(cache, os.W_OK) else ""
+
+
+if __name__ == "__main__":  # For submit.sh.
+    try:
+        for name, value in java_environment(sys.argv[1]).items():
+            print(f"export {name}={shlex.quote(value)}")
+    except UsageError as error:
+        print(f"echo {shlex.quote(f'error: {error}')} >&2; exit {error.exit_code}")

@@ -5,22 +5,24 @@ import sys
 import tempfile
 import threading
 import warnings
-import zipfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from weakref import WeakSet
 
 from wordvec_spark.cluster.java import java_environment
+from wordvec_spark.cluster.packing import PACKAGE, pack_package
 from wordvec_spark.errors import UsageError, WordvecError
 
 if TYPE_CHECKING:
     from pyspark import SparkContext
 
-_PACKAGE = Path(__file__).parent.parent
 _WORKER_BYTES = 2 << 30
-_shipped_to: "WeakSet[SparkContext]" = WeakSet()
+_LOOPBACK = {
+    "spark.driver.host": "127.0.0.1",
+    "spark.driver.bindAddress": "127.0.0.1",
+    "spark.ui.enabled": "false",
+}
 
 
 @contextmanager
@@ -41,14 +43,27 @@ def spark_context(spark: Any, master: str | None, verbose: bool) -> Iterator["Sp
     with ExitStack() as cleanup:
         # Under spark-submit the JVM is already up, and its properties are the user's.
         if "PYSPARK_GATEWAY_PORT" in os.environ:
-            properties = {"spark.master": master} if master else {}
+            SparkContext._ensure_initialized()
+            submitted = SparkConf()
+            master = master or submitted.get("spark.master") or "local[*]"
+            defaults = _LOOPBACK if is_local(master) else {}
+            properties = {
+                key: value for key, value in defaults.items() if not submitted.contains(key)
+            }
+            properties["spark.master"] = master
+            if not verbose and not submitted.contains("spark.log.level"):
+                properties["spark.log.level"] = "ERROR"
         else:
             # Not $TMPDIR, which can be too long for a socket's name.
             scratch = cleanup.enter_context(
                 tempfile.TemporaryDirectory(prefix="wordvec-", dir="/tmp")
             )
             properties = _launch_properties(master or f"local[{_local_cores()}]", verbose, scratch)
-            cleanup.enter_context(_environment(_launch_environment(properties, scratch)))
+            cleanup.enter_context(
+                _environment(
+                    _launch_environment(properties, scratch) | {"WORDVEC_VERBOSE": "1" * verbose}
+                )
+            )
             if SparkContext._gateway is None:
                 cleanup.callback(_stop_jvm)
         try:
@@ -108,7 +123,7 @@ def _launch_properties(master: str, verbose: bool, scratch: str) -> dict[str, st
     options = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData"]
     if not verbose:
         options.append(
-            f"-Dlog4j2.configurationFile={(_PACKAGE / 'cluster/log4j2.properties').as_uri()}"
+            f"-Dlog4j2.configurationFile={(PACKAGE / 'cluster/log4j2.properties').as_uri()}"
         )
     properties = {
         "spark.app.name": "wordvec",
@@ -118,9 +133,7 @@ def _launch_properties(master: str, verbose: bool, scratch: str) -> dict[str, st
         "spark.driver.extraJavaOptions": " ".join(options),
     }
     if is_local(master):
-        properties |= {
-            "spark.driver.host": "127.0.0.1",
-            "spark.driver.bindAddress": "127.0.0.1",
+        properties |= _LOOPBACK | {
             "spark.driver.memory": f"{max(1024, _memory_bytes() // 4 >> 20)}m",
             "spark.shuffle.compress": "false",  # Blocks are packed already.
             "spark.broadcast.compress": "false",
@@ -157,11 +170,9 @@ def _environment(changes: dict[str, str]) -> Iterator[None]:
 
 def _ship_package(context: "SparkContext") -> None:
     """Executors need our dependencies, but not this package: they get the driver's own copy."""
-    if is_local(context.master) or context in _shipped_to or not _PACKAGE.is_dir():
+    was_sent = "wordvec_spark.zip" in context._python_includes
+    if is_local(context.master) or was_sent or not PACKAGE.is_dir():
         return
     archive = Path(context._temp_dir, "wordvec_spark.zip")  # Spark deletes this folder on exit.
-    with zipfile.ZipFile(archive, "w", strict_timestamps=False) as zipped:
-        for module in sorted(_PACKAGE.rglob("*.py")):
-            zipped.write(module, module.relative_to(_PACKAGE.parent))
+    pack_package(archive)
     context.addPyFile(str(archive))
-    _shipped_to.add(context)

@@ -5,6 +5,7 @@ import json
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager
 from typing import Any
 
 from wordvec_spark.errors import WordvecError
@@ -26,6 +27,14 @@ def guarded(function: Callable[[Any], Iterable[Any]], items: Iterable[Any]) -> I
     finally:
         _freeze_imports()
         gc.enable()
+
+
+def one_thread() -> AbstractContextManager[object]:
+    """For BLAS: a task has one core, and sums round alike only on the same number of threads."""
+    from threadpoolctl import threadpool_limits
+
+    limit: AbstractContextManager[object] = threadpool_limits(1)
+    return limit
 
 
 def _freeze_imports() -> None:

@@ -1,22 +1,30 @@
 """Positive or negative: label words from a few examples of each kind."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
+from importlib import resources
 from typing import NamedTuple
 
 import numpy as np
 
-from wordvec_spark.arrays import Flags, Floats
+from wordvec_spark.arrays import Flags, Floats, unit_rows
 from wordvec_spark.errors import UsageError
 from wordvec_spark.evaluation import classify
 from wordvec_spark.evaluation.score import Score, mean, mean_of_class_means, measured
-from wordvec_spark.query.vectors import Vectors, unit_rows
+from wordvec_spark.formats.judgements import read_polarity
+from wordvec_spark.formats.text import Source
+from wordvec_spark.query.vectors import Vectors
 from wordvec_spark.spelling import normalize_term
 
 Labelled = Sequence[tuple[str, str]]
 
-PAPERS_TEST_WORDS = Path(__file__).with_name("data") / "niwa-nitta-1994.tsv"
-EXAMPLE_PAIRS = Path(__file__).with_name("data") / "examples.tsv"
+PAPERS_TEST_WORDS = "niwa-nitta-1994.tsv"
+EXAMPLE_PAIRS = "examples.tsv"
+
+
+def packaged(name: str) -> dict[str, list[tuple[str, str]]]:
+    """A word list that comes with the package, which under spark-submit is a zip file."""
+    with resources.as_file(resources.files(__package__) / "data" / name) as path:
+        return {name: read_polarity(Source(str(path)))}
 
 
 class Entry(NamedTuple):

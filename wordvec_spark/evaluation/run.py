@@ -43,9 +43,7 @@ class Yardsticks:
         cls, protocol: senses_task.Protocol | None = None, encoding: str = "utf-8", **paths: Paths
     ) -> "Yardsticks":
         protocol = protocol or senses_task.Protocol()
-        if not any(given for task, given in paths.items() if task != "examples"):
-            paths["polarity"] = polarity_task.PAPERS_TEST_WORDS
-        paths["examples"] = paths.get("examples") or polarity_task.EXAMPLE_PAIRS
+        has_task = any(given for task, given in paths.items() if task != "examples")
 
         def read(task: str, reader: Any) -> dict[str, Any]:
             found = [files.resolve(path) for path in files.as_list(paths.get(task, ()))]
@@ -54,11 +52,19 @@ class Yardsticks:
 
         contexts = (c for some in read("senses", judgements.read_contexts).values() for c in some)
         words = senses_task.by_word(contexts).values()
+        labelled = (
+            read("polarity", judgements.read_polarity)
+            if has_task
+            else polarity_task.packaged(polarity_task.PAPERS_TEST_WORDS)
+        )
+        examples = read("examples", judgements.read_polarity) or polarity_task.packaged(
+            polarity_task.EXAMPLE_PAIRS
+        )
         return cls(
             read("similarity", judgements.read_similarity),
             read("entailment", judgements.read_entailment),
-            _join_word_lists(read("polarity", judgements.read_polarity)),
-            [word for some in read("examples", judgements.read_polarity).values() for word in some],
+            _join_word_lists(labelled),
+            [word for some in examples.values() for word in some],
             [senses_task.tested_contexts(word, protocol.all_senses) for word in words],
             read("gold", thesaurus_task.read_gold),
             read("held_out", thesaurus_task.read_held_out),

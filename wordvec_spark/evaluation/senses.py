@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from wordvec_spark import kernels
-from wordvec_spark.arrays import Flags, Floats, Ints, Rows
+from wordvec_spark.arrays import Flags, Floats, Ints, Rows, unit_rows
 from wordvec_spark.errors import UsageError
 from wordvec_spark.evaluation import classify
 from wordvec_spark.evaluation.score import Score, mean_of_class_means, measured
 from wordvec_spark.formats.judgements import Context
-from wordvec_spark.query.vectors import Vectors, unit_rows
+from wordvec_spark.query.vectors import Vectors
 
 # The weighted model's views of a context, and how much each counts. Chosen on `interest` and `line`.
 _TOPIC_WEIGHT = 1.0

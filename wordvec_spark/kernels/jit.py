@@ -1,15 +1,21 @@
 """How kernels are compiled, and the machine instructions that numba has no words for."""
 
+import os
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
+from hashlib import sha256
+from importlib import resources
 from typing import Any, TypeVar, cast
 
 from llvmlite import ir
 from numba import njit, types
-from numba.core import cgutils
-from numba.core.caching import FunctionCache
+from numba.core import cgutils, config
+from numba.core.caching import CompileResultCacheImpl, FunctionCache, _CacheLocator
 from numba.core.runtime import rtsys
 from numba.extending import intrinsic
+
+from wordvec_spark.caches import cache_folder
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -18,8 +24,41 @@ _BYTE_POINTER = ir.IntType(8).as_pointer()
 _INT32 = ir.IntType(32)
 
 
+@cache
+def _sources_digest() -> str:
+    sources = sorted(resources.files(__package__).iterdir(), key=lambda source: source.name)
+    return sha256(
+        b"".join(source.read_bytes() for source in sources if source.name.endswith(".py"))
+    ).hexdigest()[:16]
+
+
+class _ByContent(_CacheLocator):
+    """Names the cache by what the kernels say, not by where they lie.
+
+    Executors get the package in a new folder for each run, and one file's kernels inline another's.
+    """
+
+    def __init__(self, function: Any, source_file: str) -> None:
+        self._py_file, self._line = source_file, function.__code__.co_firstlineno
+
+    @classmethod
+    def from_function(cls, function: Any, source_file: str) -> "_ByContent":
+        return cls(function, source_file)
+
+    def get_cache_path(self) -> str:
+        return os.path.join(config.CACHE_DIR or cache_folder(), f"kernels-{_sources_digest()}")
+
+    def get_source_stamp(self) -> str:
+        return _sources_digest()
+
+    def get_disambiguator(self) -> str:
+        return str(self._line)
+
+
 class _Cache(FunctionCache):
     """numba's disk cache, made quick to load from and harmless when it cannot be used."""
+
+    _impl_class = type("Impl", (CompileResultCacheImpl,), {"_locator_classes": [_ByContent]})
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         # The base class first imports all that compiling would need: half a second per worker.
@@ -39,8 +78,7 @@ def kernel(function: F) -> F:
     reference counts, and NumPy's large arrays get huge pages where numba's would not.
     """
     compiled = njit(function, nogil=True, no_cfunc_wrapper=True, **_OPTIONS)
-    with suppress(RuntimeError):  # No cache folder can be written, as in a read-only container.
-        compiled._cache = _Cache(function)
+    compiled._cache = _Cache(function)
     return cast(F, compiled)
 
 

@@ -8,12 +8,14 @@ from typing import Any
 import numpy as np
 
 from wordvec_spark import arrays, graph, kernels
+from wordvec_spark.arrays import Floats
 from wordvec_spark.errors import UsageError
+from wordvec_spark.ppmi import context_shares, pooling, ppmi
 from wordvec_spark.query.build import NEIGHBOUR_TABLES, Build
 from wordvec_spark.query.examples import find_examples
 from wordvec_spark.store.senses import Senses, read_senses
 
-_REASONS_SHOWN = 10
+Reasons = dict[str, list[dict[str, Any]]]
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,7 @@ class Explanation:
     table: str
     words: tuple[str, str]
     score: float
-    reasons: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
+    reasons: Reasons = field(default_factory=dict)
 
     def to_json(self) -> dict[str, Any]:
         return {"table": self.table, "words": self.words, "score": self.score, **self.reasons}
@@ -62,24 +64,22 @@ def _by_features(
     return Explanation("thesaurus", words, sum(feature["share"] for feature in features), reasons)
 
 
-def _by_origin(build: Build, first: str, second: str) -> dict[str, list[dict[str, Any]]]:
+def _by_origin(build: Build, first: str, second: str) -> Reasons:
     """A cosine is a sum with a term for each origin."""
-    vectors, origins = build.vectors("cooccurrence"), build.table("origins")["word"].to_pylist()
+    vectors, origins = build.vectors("cooccurrence"), build.table("origins")["word"]
     shares = vectors.unit(first) * vectors.unit(second)
-    rows = [
-        {
-            "origin": origins[at],
-            "first": float(vectors[first][at]),
-            "second": float(vectors[second][at]),
-            "share": float(shares[at]),
-        }
-        for at in np.argsort(-shares, kind="stable")
-        if shares[at] > 0
-    ]
-    return {"origins": rows}
+    return {"origins": _shares("origin", origins, (vectors[first], vectors[second]), shares)}
 
 
-def _by_definitions(build: Build, first: str, second: str) -> dict[str, list[dict[str, Any]]]:
+def _shares(kind: str, names: arrays.Column, weights: Any, shares: Floats) -> list[dict[str, Any]]:
+    order = np.argsort(-shares, kind="stable")
+    order = order[shares[order] != 0]
+    numbers = (values[order].tolist() for values in (*weights, shares))
+    rows = zip(arrays.take(names, order).to_pylist(), *numbers, strict=True)
+    return [dict(zip((kind, "first", "second", "share"), row, strict=True)) for row in rows]
+
+
+def _by_definitions(build: Build, first: str, second: str) -> Reasons:
     """The shortest chain of links between the words, with a definition that makes each link."""
     stored, records = build.table("graph"), build.manifest.records
     links = arrays.to_rows(stored["neighbours"], stored["links"])
@@ -114,7 +114,61 @@ def _definitions_using(
     return [texts[row] for row in uses.row_of_each_cell()[uses.columns == used]]
 
 
-_REASONS: dict[str, Callable[[Build, str, str], dict[str, list[dict[str, Any]]]]] = {
+def _by_contexts(build: Build, first: str, second: str) -> Reasons:
+    """A vector is a sum over its word's contexts, so a cosine is too: half by each word's."""
+    vectors, records = build.vectors("svd"), build.manifest.records
+    vocabulary, basis = build.table("vocabulary"), arrays.to_matrix(build.table("basis")["vector"])
+    tokens = records["vocabulary"].statistics["tokens"]
+    usual = context_shares(arrays.to_numpy(vocabulary["count"]), tokens, records["basis"].settings)
+    lemmas = build.table("forms")["word"] if "forms" in records["svd"].needs else None
+    pooled = pooling(lemmas, arrays.to_numpy(vocabulary["count"]))
+    weights, shares = np.zeros((2, len(basis))), np.zeros(len(basis))
+    for weight, word, other in zip(weights, (first, second), (second, first), strict=True):
+        row = vectors.lookup.require(word)
+        forms = pooled[[row]]
+        for form, part in zip(forms.indices, forms.data / 2, strict=True):
+            counts = build.stored("counts").read_row(form)
+            _, contexts, values = ppmi(arrays.to_rows(counts["contexts"], counts["counts"]), usual)
+            weight[contexts] += part * values * arrays.inverse_norms(values[None] @ basis[contexts])
+        shares += weight * (basis @ vectors.unit(other)) * vectors.inverse_norms[row] / 2
+    weights /= np.maximum(weights.max(axis=1, keepdims=True), 1e-12)  # Of the word's strongest.
+    return {"contexts": _shares("context", vocabulary["word"], weights, shares)}
+
+
+def _by_ingredients(build: Build, first: str, second: str) -> Reasons:
+    """What each source says of the pair. They are mixed too finely to have shares of the score."""
+    reasons: Reasons = {"sources": [], "stated": _stated_links(build, first, second)}
+    for table in ("svd", "distance"):
+        known = build.stored(table).column("word")
+        if (arrays.positions_in(arrays.strings([first, second]), known) >= 0).all():
+            reasons["sources"].append(
+                {"table": table, "score": build.vectors(table).similarity(first, second)}
+            )
+            reasons |= _REASONS[table](build, first, second)
+    return reasons
+
+
+def _stated_links(build: Build, first: str, second: str) -> list[dict[str, Any]]:
+    senses = read_senses(build.stored("senses"))
+    which = arrays.positions_in(senses.words, arrays.strings([first, second]))
+    own = [senses.sense_of_word[which == at] for at in (0, 1)]
+    found = [(first, "synonym", second, sense) for sense in np.intersect1d(*own)]
+    for word, other, sources, targets in ((first, second, *own), (second, first, *own[::-1])):
+        links = np.flatnonzero(
+            np.isin(senses.link_sources, sources) & np.isin(senses.link_targets, targets)
+        )
+        found += [
+            (word, senses.link_kinds[at].as_py(), other, senses.link_sources[at]) for at in links
+        ]
+    return [
+        {"word": word, "relation": kind, "other": other, "sense": senses.definitions[sense].as_py()}
+        for word, kind, other, sense in found
+    ]
+
+
+_REASONS: dict[str, Callable[[Build, str, str], Reasons]] = {
     "cooccurrence": _by_origin,
     "distance": _by_definitions,
+    "svd": _by_contexts,
+    "hybrid": _by_ingredients,
 }

@@ -91,12 +91,11 @@ class Thesaurus:
         return self.neighbours([entry], topn)[entry]
 
     def profiles(self, *entries: int) -> Profiles:
-        starts, rows = arrays.offsets_of([part.rows for part in self._source.parts]), []
-        for entry in entries:
-            index = int(np.searchsorted(starts, entry, side="right")) - 1
-            if (part := self._source.parts[index]) not in self._parts:
+        rows = []
+        for part, place in map(self._source.locate, entries):
+            if part not in self._parts:
                 self._parts[part] = self._source.read_part(part)
-            rows.append(self._parts[part].slice(entry - starts[index], 1))
+            rows.append(self._parts[part].slice(place, 1))
         return as_profiles(pa.concat_tables(rows))
 
     def shared(self, first: int, second: int) -> tuple[Ints, Floats, Floats, Ints]:

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from wordvec_spark import arrays, files
-from wordvec_spark.arrays import Flags, Floats, Ints
+from wordvec_spark.arrays import Flags, Floats, Ints, inverse_norms, unit_rows
 from wordvec_spark.errors import UsageError
 from wordvec_spark.query.lookup import Lookup, Rule
 from wordvec_spark.store.tables import Part, Table
@@ -172,14 +172,3 @@ def load_vectors(path: files.PathLike) -> Vectors:
 
 def _ranked(neighbours: Iterator[Neighbour]) -> list[Neighbour]:
     return sorted(neighbours, key=lambda neighbour: (-neighbour.score, neighbour.word))
-
-
-def inverse_norms(matrix: Floats) -> Floats:
-    """One over each row's length, or 0 for a row of zeros."""
-    norms = np.sqrt(np.einsum("ij,ij->i", matrix, matrix))
-    inverses: Floats = np.divide(1, norms, out=np.zeros_like(norms), where=norms > 0)
-    return inverses
-
-
-def unit_rows(matrix: Floats) -> Floats:
-    return matrix * inverse_norms(matrix)[:, None]

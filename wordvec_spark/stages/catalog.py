@@ -6,12 +6,15 @@ from wordvec_spark.stages import (
     deduplicated,
     distance,
     features,
+    forms,
     graph,
+    hybrid,
     origins,
     parses,
     phrases,
     profiles,
     senses,
+    svd,
     terms,
     thesaurus,
     tokens,
@@ -19,7 +22,7 @@ from wordvec_spark.stages import (
     vocabulary,
 )
 
-_TABLES = (vocabulary, origins, distance, cooccurrence, counts, features, thesaurus)
+_TABLES = (vocabulary, origins, distance, cooccurrence, counts, features, thesaurus, svd, hybrid)
 _INTERMEDIATES = (
     *(
         module.STAGE
@@ -31,6 +34,8 @@ _INTERMEDIATES = (
     phrases.COMPOUNDS,
     phrases.PHRASED,
     thesaurus.FOCUSED,
+    svd.BASIS,
+    forms.STAGE,
 )
 
 TABLES = tuple(module.STAGE.name for module in _TABLES)

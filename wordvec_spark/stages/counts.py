@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from wordvec_spark import arrays, kernels
-from wordvec_spark.arrays import Floats, Ints, Rows
+from wordvec_spark.arrays import Ints, Rows
 from wordvec_spark.config import Counts
+from wordvec_spark.ppmi import keep_shares
 from wordvec_spark.stages.stage import Job, Result, Stage
 from wordvec_spark.stages.text import text_stage
 from wordvec_spark.stages.windows import count_windows
@@ -26,12 +27,6 @@ def distance_weights(how: Counts) -> Ints:
         return how.window + 1 - distances
     scale = min(math.lcm(*distances.tolist()), _MAX_HARMONIC_SCALE)
     return np.rint(scale / distances).astype(np.int64)
-
-
-def keep_shares(counts: Ints, tokens: int, threshold: float) -> Floats:
-    """The share of each word's tokens that word2vec's subsampling would keep on average."""
-    shares: Floats = np.minimum(1, np.sqrt(threshold * tokens / counts))
-    return shares
 
 
 def run(job: Job) -> Result:

@@ -41,7 +41,7 @@ def run(job: Job) -> Result:
 
     def write(block: tuple[int, list[tuple[int, Floats]]]) -> Part:
         index, pieces = block
-        vectors = np.hstack([piece for _, piece in sorted(pieces, key=lambda piece: piece[0])])
+        vectors = arrays.side_by_side(pieces)
         if how.normalize:
             kernels.paths.to_z_scores(vectors.T)
         words = arrays.take(

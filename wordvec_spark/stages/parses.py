@@ -83,6 +83,9 @@ def _as_conllu(documents: Iterable[Any]) -> Iterator[str]:
 def run(job: Job) -> Result:
     model, writer = job.settings["model"], job.writer
     reader = CorpusReader(job.config, job.listing.named, whole_paragraphs=True)
+    reader.options = reader.options._replace(
+        chunk_bytes=min(_SPLIT_BYTES, reader.options.chunk_bytes)
+    )
     lines_are_paragraphs = job.config.corpus.documents == "line"
 
     def process(task: int, splits: list[Split]) -> Pack:

@@ -44,6 +44,7 @@ SCHEMAS = {
     "svd": _VECTORS,
     "hybrid": _VECTORS,
     # Intermediate results, which only this package reads.
+    "basis": _VECTORS,
     "unigrams": _VOCABULARY,
     "lemmas": _VOCABULARY,
     "collocations": _PAIRS,
@@ -51,6 +52,7 @@ SCHEMAS = {
     "profiles": _PROFILES,
     "focused": _PROFILES,
     "blended": _PROFILES,
+    "forms": pa.schema([_WORD]),
     "terms": pa.schema([_WORD]),
     "senses": pa.schema(
         [

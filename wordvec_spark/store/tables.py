@@ -63,5 +63,17 @@ class Table:
     def read(self, columns: list[str] | None = None) -> pa.Table:
         return pa.concat_tables(self.read_part(part, columns) for part in self.parts)
 
+    def locate(self, row: int) -> tuple[Part, int]:
+        """The part that holds a row, and the row's place in it."""
+        for part in self.parts:
+            if row < part.rows:
+                return part, row
+            row -= part.rows
+        raise IndexError(row)
+
+    def read_row(self, row: int) -> pa.Table:
+        part, place = self.locate(row)
+        return self.read_part(part).slice(place, 1)
+
     def column(self, name: str) -> pa.ChunkedArray:
         return self.read([name])[name]
