@@ -108,7 +108,7 @@ def test_words_that_look_special_are_plain(build):
     built = build(
         "vocabulary", " ".join(words), corpus__tokens="whitespace", corpus__lowercase=False
     )
-    assert built.table("vocabulary")["word"].to_pylist() == words
+    assert built.table("vocabulary")["word"].to_pylist() == sorted(words)
 
 
 def test_lemmas_and_the_cap(build):

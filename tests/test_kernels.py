@@ -10,6 +10,7 @@ from scipy.sparse import csgraph
 from tests import reference
 from wordvec_spark import arrays, graph, kernels
 from wordvec_spark.arrays import Rows
+from wordvec_spark.kernels.neighbours import Words
 
 TRICKY = "ab Z1.,'’_-\n\t\u00a0\u2028\u00ad\u200d\u0301éΣςßİकि中😀\ufeff\U00020000"
 
@@ -110,8 +111,8 @@ def test_neighbours_equal_brute_force(measure):
     )
     ids, best = np.arange(len(profiles)), kernels.neighbours.no_neighbours(len(profiles), 12)
     for block in (ids[100:], ids[:100]):
-        index = kernels.neighbours.build_index(rows.take(block), block, measure)
-        kernels.neighbours.offer(best, rows, ids, index, measure)
+        index = kernels.neighbours.build_index(Words(rows.take(block), block), measure)
+        kernels.neighbours.offer(best, Words(rows, ids), index, measure)
     found = kernels.neighbours.ranked(best, measure)
     expected = reference.all_pairs({(at, ""): p for at, p in enumerate(profiles)}, measure)
     for word in ids:
@@ -122,7 +123,9 @@ def test_neighbours_equal_brute_force(measure):
             assert list(zip(-scores, others, strict=True)) == sorted(
                 zip(-scores, others, strict=True)
             )
-        shares = kernels.neighbours.shares(rows.take(np.array([word, others[0]])), measure)[1]
+        shares = kernels.neighbours.shares(
+            Words(rows.take(np.array([word, others[0]])), ids[:2]), measure
+        )[1]
         assert shares.sum() == pytest.approx(scores[0], abs=1e-5)
 
 

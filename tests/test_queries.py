@@ -42,8 +42,9 @@ def test_neighbours_are_of_the_same_kind(zoo, wordvec, table):
 
 @pytest.mark.parametrize("table", ["hybrid", "svd", "thesaurus", "cooccurrence", "distance"])
 def test_an_explanation_gives_the_score_and_its_reasons(zoo, wordvec, table):
-    [(word, score)] = zoo.similar("cat", table, 1)
-    explained = json.loads(wordvec("explain", zoo.root, "cat", word, "--table", table, "--json"))
+    first = "feed" if table == "cooccurrence" else "cat"  # No origin occurs near `cat`.
+    [(word, score)] = zoo.similar(first, table, 1)
+    explained = json.loads(wordvec("explain", zoo.root, first, word, "--table", table, "--json"))
     assert explained["score"] == pytest.approx(score, abs=1e-5)
     reasons = next(
         rows for key, rows in explained.items() if key not in ("table", "words", "score")
@@ -52,7 +53,7 @@ def test_an_explanation_gives_the_score_and_its_reasons(zoo, wordvec, table):
         score, abs=1e-4
     )
     assert str(next(iter(reasons[0].values()))) in wordvec(
-        "explain", zoo.root, "cat", word, "--table", table
+        "explain", zoo.root, first, word, "--table", table
     )
 
 

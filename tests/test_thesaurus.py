@@ -78,10 +78,36 @@ def test_relative_feature_focus(build, write, tmp_path):
         reference.profiles(reference.features(INSTANCES, **FILTERS)), "lin", 0.15
     )
     assert_neighbours(build("thesaurus", **how), reference.all_pairs(focused, "lin"), 100)
-    for word, tag, _, _, _, weights in rows(
+    for word, tag, _, _, _, weights, _ in rows(
         build("thesaurus", thesaurus__rff_features=2, **how), "focused"
     ):
         assert sorted(weights) == pytest.approx(sorted(focused[word, tag].values())[-2:], abs=1e-5)
+
+
+def test_the_default_thesaurus_equals_the_reference(build):
+    built = build(trees=TREES, features__window=1, run__block_cells=900, **SETTINGS)
+    instances = INSTANCES.copy()
+    for sentence in TREES.strip().split("\n\n"):
+        tokens = [tuple(line.split("\t")[2:4]) for line in sentence.splitlines()]
+        for word, context, offset in reference.window_pairs([tokens], 1):
+            instances[*word, "left1" if offset < 0 else "right1", context[0]] += 1
+    words = {key[:2] for key in reference.features(INSTANCES, **FILTERS)}
+    blended, plain = {}, reference.features(instances)
+    for key, (count, bits) in reference.features(instances, "lin-mi", 0, 3).items():
+        bits = max(bits, plain[key][1] / 100)
+        by_window = key[2] in ("left1", "right1")
+        if key[:2] in words and bits > (FILTERS["min_weight"] if by_window else 0):
+            blended[key] = (count, bits * count**0.1 * (0.5 if by_window else 1))
+    cosines = reference.all_pairs(reference.profiles(blended), "cosine")
+    crowding = {entry: sum(sorted(row.values())[-10:]) / 10 for entry, row in cosines.items()}
+    margins = {
+        (word, tag): {
+            other: c / (c + (crowding[word, tag] + crowding[other, tag]) / 2)
+            for other, c in row.items()
+        }
+        for (word, tag), row in cosines.items()
+    }
+    assert_neighbours(built, margins, 100)
 
 
 def test_a_corpus_without_parses_has_window_features(build):

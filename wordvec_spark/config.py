@@ -14,6 +14,7 @@ from pydantic import (
     ConfigDict,
     Field,
     ValidationError,
+    ValidationInfo,
     field_validator,
 )
 from pydantic_core import ErrorDetails
@@ -152,11 +153,27 @@ class Features(Section):
 
 
 class Thesaurus(Section):
-    method: Literal["lin98", "rff"] = "lin98"
-    measure: Literal["lin", "jaccard", "cosine", "jensen-shannon", "weeds"] = "lin"
+    method: Literal["blend", "lin98", "rff"] | None = None
+    measure: Literal["lin", "jaccard", "cosine", "jensen-shannon", "weeds"] | None = None
     top_k: Annotated[Count, Field(le=10_000)] = 100
     rff_threshold: Annotated[float, Field(ge=0, lt=1)] | None = None
     rff_features: Count = 100
+
+    @field_validator("measure")
+    @classmethod
+    def _suits_the_method(cls, measure: str | None, others: ValidationInfo) -> str | None:
+        if measure and others.data.get("method") == "blend":
+            raise ValueError('"blend" has a measure of its own; choose "lin98" or "rff" as method')
+        return measure
+
+    @property
+    def chosen(self) -> dict[str, str]:
+        """The measures are the papers', so naming one alone means Lin98."""
+        method = self.method or ("lin98" if self.measure else "blend")
+        return {
+            "method": method,
+            "measure": "margin" if method == "blend" else self.measure or "lin",
+        }
 
 
 class Svd(Section):

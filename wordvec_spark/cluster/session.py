@@ -41,6 +41,7 @@ def spark_context(spark: Any, master: str | None, verbose: bool) -> Iterator["Sp
         return
     warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")  # We use none.
     with ExitStack() as cleanup:
+        environment: dict[str, str] = {}
         # Under spark-submit the JVM is already up, and its properties are the user's.
         if "PYSPARK_GATEWAY_PORT" in os.environ:
             SparkContext._ensure_initialized()
@@ -59,15 +60,14 @@ def spark_context(spark: Any, master: str | None, verbose: bool) -> Iterator["Sp
                 tempfile.TemporaryDirectory(prefix="wordvec-", dir="/tmp")
             )
             properties = _launch_properties(master or f"local[{_local_cores()}]", verbose, scratch)
-            cleanup.enter_context(
-                _environment(
-                    _launch_environment(properties, scratch) | {"WORDVEC_VERBOSE": "1" * verbose}
-                )
-            )
+            environment = _launch_environment(properties, scratch) | {
+                "WORDVEC_VERBOSE": "1" * verbose
+            }
             if SparkContext._gateway is None:
                 cleanup.callback(_stop_jvm)
         try:
-            context = SparkContext(conf=SparkConf().setAll(list(properties.items())))
+            with _environment(environment):
+                context = SparkContext(conf=SparkConf().setAll(list(properties.items())))
         except Exception as error:
             cause = str(error).partition("\n\tat ")[0]
             raise WordvecError(
@@ -82,6 +82,7 @@ def _stop(context: "SparkContext") -> None:
     """`context.stop()`, less a second's wait for the accumulator server's polling loop."""
     if server := vars(context).pop("_accumulatorServer", None):
         server.server_shutdown = True
+        server.handle_error = lambda *_: None  # The JVM may hang up first.
         threading.Thread(target=_shut_down, args=[server], daemon=True).start()
     context.stop()
 

@@ -16,10 +16,9 @@ from wordvec_spark.formats.judgements import Context
 from wordvec_spark.query.vectors import Vectors
 
 # The weighted model's views of a context, and how much each counts. Chosen on `interest` and `line`.
-_TOPIC_WEIGHT = 1.0
 _TOPIC_WINDOW = 50
-_RARITY = 1e-3  # A word with this share of all tokens counts half.
-_NEAR_WEIGHTS = {0: 0.3, -1: 0.3, 1: 0.3, -2: 0.1, 2: 0.1}
+_RARITY = 1e-4  # A word with this share of all tokens counts half.
+_NEAR_WEIGHTS = {0: 0.3, -1: 0.2, 1: 0.2}  # The target as written, and the words next to it.
 
 
 @dataclass(frozen=True)
@@ -89,7 +88,7 @@ class _Views:
 
     def similarities(self, examples: Ints) -> Floats:
         """Of every context to each of `examples`."""
-        total: Floats = _TOPIC_WEIGHT * (self.topic @ self.topic[examples].T)
+        total: Floats = self.topic @ self.topic[examples].T
         for weight, words in self.near:
             (mine, row), (theirs, column) = (
                 np.unique(w, return_inverse=True) for w in (words, words[examples])

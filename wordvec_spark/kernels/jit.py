@@ -28,7 +28,8 @@ _INT32 = ir.IntType(32)
 def _sources_digest() -> str:
     sources = sorted(resources.files(__package__).iterdir(), key=lambda source: source.name)
     return sha256(
-        b"".join(source.read_bytes() for source in sources if source.name.endswith(".py"))
+        str(config.BOUNDSCHECK).encode()
+        + b"".join(source.read_bytes() for source in sources if source.name.endswith(".py"))
     ).hexdigest()[:16]
 
 

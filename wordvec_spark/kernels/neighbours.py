@@ -21,11 +21,18 @@ _TERMS = {
     "lin": _SUM,
     "jaccard": _MINIMUM,
     "cosine": _PRODUCT,
+    "margin": _PRODUCT,
     "jensen-shannon": _ENTROPY,
     "weeds": _OWN,
 }
 _LOW = np.uint64(0xFFFFFFFF)
 _HALF = np.uint64(32)
+
+
+class Words(NamedTuple):
+    rows: Rows  # Positive values.
+    ids: Ints  # They name the neighbours and break ties, lowest first.
+    crowding: Floats | None = None  # For "margin": each word's mean cosine with its nearest.
 
 
 class Index(NamedTuple):
@@ -60,47 +67,58 @@ def _term(kind: int, x: Any, y: Any) -> Any:
     return (x * np.log2((x + y) / x) + y * np.log2((x + y) / y)) * np.float32(0.5)
 
 
-def _scaled(rows: Rows, measure: str) -> tuple[Floats, Floats]:
+def _scaled(words: Words, measure: str) -> tuple[Floats, Floats]:
     """The values that the measure's term takes, and each word's part of the denominator."""
+    rows, is_cosine = words.rows, _TERMS[measure] == _PRODUCT
     word, values = rows.row_of_each_cell(), rows.values.astype(np.float64)
-    totals = np.bincount(word, values**2 if measure == "cosine" else values, rows.height)
+    totals = np.bincount(word, values**2 if is_cosine else values, rows.height)
     if measure not in ("lin", "jaccard"):
-        values /= (np.sqrt(totals) if measure == "cosine" else totals)[word]
-        totals = np.full(rows.height, 0.5)
+        values /= (np.sqrt(totals) if is_cosine else totals)[word]
+        totals = np.full(rows.height, 0.5) if words.crowding is None else words.crowding / 2
     return values.astype(np.float32), totals.astype(np.float32)
 
 
 def _finished(quotients: Floats, measure: str) -> Floats:
-    """Jaccard's m / (X + Y - m), from m / (X + Y)."""
-    return np.minimum(quotients / (1 - quotients) if measure == "jaccard" else quotients, 1)
+    if measure == "jaccard":  # m / (X + Y - m), from m / (X + Y).
+        quotients = quotients / (1 - quotients)
+    if measure == "margin":  # cos / (cos + crowding), from cos / crowding.
+        quotients = quotients / (1 + quotients)
+    return np.minimum(quotients, 1)
 
 
-def shares(pair: Rows, measure: str) -> tuple[Ints, Floats]:
-    """The features that two rows share, and each one's part of their score."""
+def shares(pair: Words, measure: str) -> tuple[Ints, Floats]:
+    """The features that two words share, and each one's part of their score."""
     values, totals = _scaled(pair, measure)
-    middle = pair.offsets[1]
-    shared, x, y = np.intersect1d(pair.columns[:middle], pair.columns[middle:], return_indices=True)
+    middle, features = pair.rows.offsets[1], pair.rows.columns
+    shared, x, y = np.intersect1d(features[:middle], features[middle:], return_indices=True)
     terms = _term.py_func(_TERMS[measure], values[x], values[middle + y]) / totals.sum()  # type: ignore[attr-defined]
     return shared, terms * (_finished(terms.sum(), measure) / terms.sum() if len(shared) else 0)
 
 
-def build_index(candidates: Rows, ids: Ints, measure: str) -> Index:
-    """`candidates` hold positive values. `ids` break ties, lowest first, and name the neighbours."""
+def build_index(candidates: Words, measure: str) -> Index:
     values, totals = _scaled(candidates, measure)
-    features, feature = arrays.distinct(arrays.from_numpy(candidates.columns))
+    features, feature = arrays.distinct(arrays.from_numpy(candidates.rows.columns))
     offsets = arrays.offsets_of(np.bincount(feature, minlength=len(features)))
-    words, sorted_values = np.empty(len(values), np.uint32), np.empty_like(values)
-    _transpose(candidates.offsets, feature, values, offsets.copy(), words, sorted_values)
+    words, by_feature = np.empty(len(values), np.uint32), np.empty_like(values)
+    _transpose(candidates.rows.offsets, feature, values, offsets.copy(), words, by_feature)
     totals = np.append(totals, np.ones(-len(totals) % LANES, np.float32))
     return Index(
-        arrays.to_numpy(features), offsets, words, sorted_values, totals, ids.astype(np.int64)
+        arrays.to_numpy(features),
+        offsets,
+        words,
+        by_feature,
+        totals,
+        candidates.ids.astype(np.int64),
     )
 
 
-def _queries(rows: Rows, ids: Ints, index: Index, measure: str) -> _Queries:
-    features = arrays.positions_in(*map(arrays.from_numpy, (rows.columns, index.features)))
+def _queries(words: Words, index: Index, measure: str) -> _Queries:
+    features = arrays.positions_in(*map(arrays.from_numpy, (words.rows.columns, index.features)))
     return _Queries(
-        rows.offsets, features.astype(np.int32), *_scaled(rows, measure), ids.astype(np.int64)
+        words.rows.offsets,
+        features.astype(np.int32),
+        *_scaled(words, measure),
+        words.ids.astype(np.int64),
     )
 
 
@@ -109,13 +127,13 @@ def no_neighbours(words: int, k: int) -> Keys:
     return np.zeros((words, k), np.uint64)
 
 
-def offer(best: Keys, rows: Rows, ids: Ints, index: Index, measure: str) -> None:
-    """Update each row's best neighbours with the candidates in `index`."""
+def offer(best: Keys, words: Words, index: Index, measure: str) -> None:
+    """Update each word's best neighbours with the candidates in `index`."""
     sums = lanes.aligned_rows(len(index.totals) // LANES)
     bits = np.zeros(1, np.uint32)
     _offer(
         _TERMS[measure],
-        _queries(rows, ids, index, measure),
+        _queries(words, index, measure),
         index,
         sums,
         best,
@@ -133,12 +151,10 @@ def ranked(best: Keys, measure: str) -> Rows:
     return Rows(offsets, (_LOW - (keys & _LOW)).astype(np.int64), _finished(scores, measure))
 
 
-def add_focus(
-    focus: Floats, rows: Rows, ids: Ints, index: Index, measure: str, theta: float
-) -> None:
+def add_focus(focus: Floats, words: Words, index: Index, measure: str, theta: float) -> None:
     """To each cell, add the word's similarity to the others that have its feature, above `theta`."""
     sums = lanes.aligned_rows(len(index.totals) // LANES)
-    queries = _queries(rows, ids, index, measure)
+    queries = _queries(words, index, measure)
     _focus(_TERMS[measure], queries, index, sums, np.float32(theta), focus)
 
 
@@ -225,11 +241,13 @@ def _focus(
         _accumulate(kind, queries, word, index, sums)
         for other in range(len(index.ids)):
             score = sums[other] / (queries.totals[word] + index.totals[other])
-            score = score / (np.float32(1) - score) if kind == _MINIMUM else score
+            if kind == _MINIMUM:
+                score /= np.float32(1) - score
             is_near = (score > theta) & (index.ids[other] != queries.ids[word])
-            sums[other] = score if is_near else np.float32(0)
+            sums[other] = score * is_near
         for cell in range(queries.offsets[word], queries.offsets[word + 1]):
-            if (feature := queries.features[cell]) >= 0:
+            feature = queries.features[cell]
+            if feature >= 0:
                 total = 0.0
                 for at in range(
                     np.uint64(index.offsets[feature]), np.uint64(index.offsets[feature + 1])

@@ -101,7 +101,9 @@ class Thesaurus:
     def shared(self, first: int, second: int) -> tuple[Ints, Floats, Floats, Ints]:
         """The two entries' shared features: ids, shares of the score, and weights and ranks in each."""
         pair = self.profiles(first, second)
-        features, shares = kernels.neighbours.shares(pair.compared_by(self.measure), self.measure)
+        features, shares = kernels.neighbours.shares(
+            pair.compared_by(self.measure, np.arange(2)), self.measure
+        )
         middle, own = pair.weights.offsets[1], pair.weights.columns
         cells = np.stack(
             [

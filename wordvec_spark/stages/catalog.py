@@ -1,6 +1,7 @@
 """Every stage, by name."""
 
 from wordvec_spark.stages import (
+    blended,
     cooccurrence,
     counts,
     deduplicated,
@@ -34,6 +35,8 @@ _INTERMEDIATES = (
     phrases.COMPOUNDS,
     phrases.PHRASED,
     thesaurus.FOCUSED,
+    thesaurus.CROWDED,
+    blended.STAGE,
     svd.BASIS,
     forms.STAGE,
 )

@@ -15,7 +15,7 @@ def run(job: Job) -> Result:
     )
 
     def write(block: tuple[int, list[Part]]) -> Part:
-        words, tags, _, weights, counts = read_profiles(table, block[1])
+        words, tags, _, weights, counts, _ = read_profiles(table, block[1])
         rows = weights.row_of_each_cell()
         return writer.write(
             block[0],

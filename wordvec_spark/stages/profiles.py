@@ -14,7 +14,7 @@ from wordvec_spark.stages.instances import Counted, Instances
 from wordvec_spark.stages.stage import Job, Result, Stage, log
 from wordvec_spark.store import scratch
 from wordvec_spark.store.profiles import Profiles
-from wordvec_spark.store.tables import Part
+from wordvec_spark.store.tables import Part, Table
 
 _FILTERS = ("min_word_count", "min_feature_count", "min_weight")
 
@@ -55,8 +55,12 @@ def lin98(how: Features, evidence: Evidence) -> tuple[Floats, Flags]:
 
 
 def write_profiles(
-    job: Job, counted: Counted, weigh: Callable[[Evidence], tuple[Floats, Flags]]
+    job: Job,
+    counted: Counted,
+    weigh: Callable[[Evidence], tuple[Floats, Flags]],
+    words_of: Table | None = None,
 ) -> Result:
+    """Count, weigh and filter. `words_of` chooses the words in place of `min_word_count`."""
     how, writer, terms = job.config.features, job.writer, job.table("terms")
     tags, size, relation_count = counted.tags, terms.rows, len(counted.relations)
 
@@ -80,7 +84,10 @@ def write_profiles(
         features = block.relations * np.int64(size) + block.contexts
         place = arrays.positions_in(*map(arrays.from_numpy, (features, known)))
         word_totals = _totals_by(block.words, block.counts)
-        is_word = (word_totals >= how.min_word_count) & counted_as_words[block.words % len(tags)]
+        instances_of = (
+            _instances_in(words_of, terms, tags)[block.words] if words_of else word_totals
+        )
+        is_word = instances_of >= (1 if words_of else how.min_word_count)
         cells = np.flatnonzero(is_word & (place >= 0))
         in_relation = _totals_by(
             block.words * np.int64(relation_count) + block.relations, block.counts
@@ -118,13 +125,18 @@ def write_profiles(
         return (
             writer.write(
                 block.block,
-                *Profiles(*names, word_totals[cells[starts]], rows, block.counts[cells]).columns(),
+                *Profiles(
+                    *names,
+                    instances_of[cells[starts]],
+                    rows,
+                    block.counts[cells],
+                    np.zeros(len(starts), np.float32),
+                ).columns(),
             ),
             len(cells),
             left,
         )
 
-    counted_as_words = np.array([tag != instances.FUNCTION_WORD for tag in tags])
     [totals] = counted.blocks.shuffle(total_features, 1).collect(save_totals)
     parts, cells, tallies = zip(*sorted(counted.blocks.collect(write)), strict=True)
     left = sum(tallies, Counter[str]())
@@ -132,6 +144,17 @@ def write_profiles(
     if not sum(cells):
         statistics["emptied_by"] = next(f"features.{name}" for name in _FILTERS if not left[name])
     return Result(parts, statistics, details={"relations": counted.relations, "cells": cells})
+
+
+def _instances_in(profiles: Table, terms: Table, tags: tuple[str, ...]) -> Ints:
+    """By word number, the instances of each word of `profiles`, and 0 for any other."""
+    entries = profiles.read(["word", "pos", "instances"])
+    words = arrays.positions_in(entries["word"], terms.column("word")) * len(tags)
+    counts = np.zeros(terms.rows * len(tags), np.int64)
+    counts[words + arrays.positions_in(entries["pos"], arrays.strings(tags))] = arrays.to_numpy(
+        entries["instances"]
+    )
+    return counts
 
 
 def _totals_by(groups: Ints, counts: Ints) -> Ints:

@@ -5,132 +5,168 @@ the whole feature matrix nor all pairs are ever in memory.
 """
 
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from wordvec_spark import arrays, kernels
-from wordvec_spark.arrays import Ints, Rows
+from wordvec_spark.arrays import Rows
 from wordvec_spark.config import Config
 from wordvec_spark.stages.instances import ALL_TAGS
 from wordvec_spark.stages.stage import Job, Result, Stage, group_parts
 from wordvec_spark.store.profiles import Profiles, read_profiles
-from wordvec_spark.store.tables import Part
+from wordvec_spark.store.tables import Part, Table
 
-T = TypeVar("T")
-
-# Similarities above these make a word's neighbourhood. The first three are the paper's.
-_RFF_THRESHOLDS = {
-    "lin": 0.04,
-    "jaccard": 0.02,
-    "cosine": 0.01,
-    "jensen-shannon": 0.04,
-    "weeds": 0.04,
-}
-_SOURCES = {"lin98": "profiles", "rff": "focused"}
+# Similarities above these make a word's neighbourhood. The paper gives 0.04 for Lin's measure.
+_RFF_THRESHOLDS = {"jaccard": 0.02, "cosine": 0.01}
+_SOURCES = {"lin98": "profiles", "rff": "focused", "blend": "crowded"}
+_CROWD = 10
 _MAX_NEIGHBOURS_PER_TASK = 4_000_000
+_MIN_WORDS_PER_TASK = 1000
 
 
-def _compare(
-    job: Job,
-    source: str,
-    finish: Callable[
-        [int, Profiles, Rows, Ints, Iterator["kernels.neighbours.Index"], pa.Array], T
-    ],
-) -> list[T]:
-    """For each block of words, call `finish` with its number, its profiles, those as rows and ids,
-    the candidates' indexes, and the words that ids stand for."""
-    record, table, measure = job.upstream[source], job.table(source), job.config.thesaurus.measure
-    cells = job.config.run.block_cells
-    candidates = group_parts(record, cells // 2)
-    work = []
-    for parts in group_parts(record, cells // 8):
-        rows = sum(part.rows for part in parts)
-        step = min(
-            max(1000, -(-rows // 2)) if len(candidates) == 1 else rows + 1,
-            _MAX_NEIGHBOURS_PER_TASK // job.config.thesaurus.top_k,
+@dataclass(frozen=True)
+class Block:
+    """Some words, and the means to compare them with all."""
+
+    number: int
+    table: Table
+    parts: list[Part]
+    rows: slice
+    candidates: list[list[Part]]
+    measure: str
+
+    @cached_property
+    def profiles(self) -> Profiles:
+        return read_profiles(self.table, self.parts, self.rows)
+
+    @cached_property
+    def alphabet(self) -> pa.Array:
+        """The words that ids stand for."""
+        return arrays.sorted_words(self.table.column("word").unique())
+
+    def comparable(self, profiles: Profiles) -> "kernels.neighbours.Words":
+        words = profiles.compared_by(
+            self.measure, arrays.positions_in(profiles.words, self.alphabet)
         )
-        work += [(parts, slice(first, first + step)) for first in range(0, max(rows, 1), step)]
+        # With the tag in each feature, words of different tags share nothing.
+        tags = arrays.positions_in(profiles.tags, arrays.strings(ALL_TAGS))
+        features = words.rows.columns * len(ALL_TAGS) + tags[words.rows.row_of_each_cell()]
+        return words._replace(rows=words.rows._replace(columns=features))
 
-    def task(numbered: tuple[int, tuple[list[Part], slice]]) -> T:
-        block, (parts, rows) = numbered
-        alphabet = arrays.sorted_words(table.column("word").unique())
+    def indexes(self) -> Iterator["kernels.neighbours.Index"]:
+        for parts in self.candidates:
+            yield kernels.neighbours.build_index(
+                self.comparable(read_profiles(self.table, parts)), self.measure
+            )
 
-        def comparable(profiles: Profiles) -> tuple[Rows, Ints]:
-            # With the tag in each feature, words of different tags share nothing.
-            values = profiles.compared_by(measure)
-            tags = arrays.positions_in(profiles.tags, arrays.strings(ALL_TAGS))
-            features = values.columns * len(ALL_TAGS) + tags[values.row_of_each_cell()]
-            return values._replace(columns=features), arrays.positions_in(profiles.words, alphabet)
+    def nearest(self, k: int) -> Rows:
+        words = self.comparable(self.profiles)
+        best = kernels.neighbours.no_neighbours(words.rows.height, k)
+        for index in self.indexes():
+            kernels.neighbours.offer(best, words, index, self.measure)
+        return kernels.neighbours.ranked(best, self.measure)
 
-        own = read_profiles(table, parts, rows)
-        indexes = (
-            kernels.neighbours.build_index(*comparable(read_profiles(table, parts)), measure)
-            for parts in candidates
-        )
-        return finish(block, own, *comparable(own), indexes, alphabet)
 
-    return job.cluster.tasks(list(enumerate(work))).collect(task)
+def _blocks(job: Job, source: str, measure: str, k: int) -> list[Block]:
+    record, cells = job.upstream[source], job.config.run.block_cells
+    groups, candidates = group_parts(record, cells // 4), group_parts(record, cells // 2)
+    blocks: list[Block] = []
+    for parts in groups:
+        rows = max(sum(part.rows for part in parts), 1)
+        step = max(_MIN_WORDS_PER_TASK, -(-rows // 2)) if len(groups) == 1 else rows
+        step = min(step, _MAX_NEIGHBOURS_PER_TASK // k)
+        for first in range(0, rows, step):
+            blocks.append(
+                Block(
+                    len(blocks),
+                    job.table(source),
+                    parts,
+                    slice(first, first + step),
+                    candidates,
+                    measure,
+                )
+            )
+    return blocks
 
 
 def run(job: Job) -> Result:
-    how, writer = job.config.thesaurus, job.writer
+    k, writer, source = job.config.thesaurus.top_k, job.writer, _SOURCES[job.settings["method"]]
 
-    def write(
-        block: int, own: Profiles, rows: Rows, ids: Ints, indexes: Iterator[Any], alphabet: pa.Array
-    ) -> Part:
-        best = kernels.neighbours.no_neighbours(rows.height, how.top_k)
-        for index in indexes:
-            kernels.neighbours.offer(best, rows, ids, index, how.measure)
-        found = kernels.neighbours.ranked(best, how.measure)
+    def write(block: Block) -> Part:
+        found = block.nearest(k)
         word = found.row_of_each_cell()
         ranks = (np.arange(len(word)) - found.offsets[word] + 1).astype(np.int32)
         return writer.write(
-            block,
-            *(arrays.take(column, word) for column in (own.words, own.tags)),
+            block.number,
+            *(arrays.take(column, word) for column in (block.profiles.words, block.profiles.tags)),
             arrays.from_numpy(ranks),
-            arrays.take(alphabet, found.columns),
+            arrays.take(block.alphabet, found.columns),
             arrays.from_numpy(found.values),
         )
 
-    source = _SOURCES[how.method]
-    return Result(
-        _compare(job, source, write), {"words": job.table(source).rows, "profiles": source}
+    parts = job.cluster.tasks(_blocks(job, source, job.settings["measure"], k)).collect(write)
+    return Result(parts, {"words": job.table(source).rows, "profiles": source})
+
+
+def _rewrite(job: Job, measure: str, change: Callable[[Block], Profiles]) -> Result:
+    [source], writer = job.upstream, job.writer
+
+    def write(block: Block) -> tuple[Part, int]:
+        profiles = change(block)
+        return writer.write(block.number, *profiles.columns()), len(profiles.counts)
+
+    parts, cells = zip(
+        *job.cluster.tasks(_blocks(job, source, measure, _CROWD)).collect(write), strict=True
     )
+    details = job.upstream[source].details | {"cells": cells}
+    return Result(parts, {"active_features": sum(cells)}, details=details)
 
 
 def focus(job: Job) -> Result:
     """Relative feature focus: a feature weighs as much as the word's neighbours that share it."""
-    how, writer, theta = job.config.thesaurus, job.writer, job.settings["rff_threshold"]
+    measure, theta, kept = (
+        job.settings[key] for key in ("measure", "rff_threshold", "rff_features")
+    )
 
-    def write(
-        block: int, own: Profiles, rows: Rows, ids: Ints, indexes: Iterator[Any], _: pa.Array
-    ) -> tuple[Part, int]:
-        weights = np.zeros(len(rows.columns))
-        for index in indexes:
-            kernels.neighbours.add_focus(weights, rows, ids, index, how.measure, theta)
-        if len(weights) < len(own.counts):
+    def reweigh(block: Block) -> Profiles:
+        own = block.profiles
+        if measure != "jensen-shannon":
             own = own.keep(own.weights.values > 0)
+        words, weights = block.comparable(own), np.zeros(len(own.counts))
+        for index in block.indexes():
+            kernels.neighbours.add_focus(weights, words, index, measure, theta)
         own = own._replace(weights=own.weights._replace(values=weights.astype(np.float32)))
-        own = own.keep((own.weights.ranks() <= how.rff_features) & (weights > 0))
-        return writer.write(block, *own.columns()), len(own.counts)
+        return own.keep((own.weights.ranks() <= kept) & (weights > 0))
 
-    parts, cells = zip(*_compare(job, "profiles", write), strict=True)
-    details = job.upstream["profiles"].details | {"cells": cells}
-    return Result(parts, {"active_features": sum(cells)}, details=details)
+    return _rewrite(job, measure, reweigh)
+
+
+def measure_crowding(job: Job) -> Result:
+    """A hub is close to many words. Its mean cosine with its nearest is what a score must beat."""
+
+    def measure(block: Block) -> Profiles:
+        found = block.nearest(_CROWD)
+        sums = np.bincount(found.row_of_each_cell(), found.values, found.height)
+        return block.profiles._replace(crowding=(sums / _CROWD).astype(np.float32))
+
+    return _rewrite(job, "cosine", measure)
 
 
 def _focus_settings(config: Config) -> dict[str, Any]:
-    how = config.thesaurus
-    theta = _RFF_THRESHOLDS[how.measure] if how.rff_threshold is None else how.rff_threshold
-    return how.pick("measure", "rff_features") | {"rff_threshold": theta}
+    how, measure = config.thesaurus, config.thesaurus.chosen["measure"]
+    theta = _RFF_THRESHOLDS.get(measure, 0.04) if how.rff_threshold is None else how.rff_threshold
+    return {"measure": measure, "rff_threshold": theta, "rff_features": how.rff_features}
 
 
 FOCUSED = Stage("focused", focus, lambda _: ["profiles"], _focus_settings)
+CROWDED = Stage("crowded", measure_crowding, lambda _: ["blended"])
 STAGE = Stage(
     "thesaurus",
     run,
-    lambda config: [_SOURCES[config.thesaurus.method], "features"],
-    lambda config: config.thesaurus.pick("method", "measure", "top_k"),
+    lambda config: [_SOURCES[config.thesaurus.chosen["method"]], "features"],
+    lambda config: config.thesaurus.chosen | config.thesaurus.pick("top_k"),
 )

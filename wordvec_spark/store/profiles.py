@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from wordvec_spark import arrays
-from wordvec_spark.arrays import Column, Ints, Rows
+from wordvec_spark import arrays, kernels
+from wordvec_spark.arrays import Column, Floats, Ints, Rows
 from wordvec_spark.store.manifest import Record
 from wordvec_spark.store.tables import Part, Table
 
@@ -18,6 +18,7 @@ class Profiles(NamedTuple):
     instances: Ints  # Of each word, with any feature.
     weights: Rows
     counts: Ints
+    crowding: Floats  # Zero until the stage `crowded` has measured it.
 
     def columns(self) -> list[pa.Array]:
         features, weights = arrays.from_rows(self.weights)
@@ -28,6 +29,7 @@ class Profiles(NamedTuple):
             features,
             arrays.lists(self.weights.offsets, self.counts),
             weights,
+            arrays.from_numpy(self.crowding),
         ]
 
     def keep(self, cells: arrays.Flags) -> "Profiles":
@@ -41,16 +43,18 @@ class Profiles(NamedTuple):
             self.instances[rows],
             kept,
             self.counts[cells],
+            self.crowding[rows],
         )
 
-    def compared_by(self, measure: str) -> Rows:
+    def compared_by(self, measure: str, ids: Ints) -> "kernels.neighbours.Words":
         """The positive values that a measure compares."""
         rows = (
             self.weights._replace(values=self.counts)
             if measure == "jensen-shannon"
             else self.weights
         )
-        return rows.keep(rows.values > 0)
+        crowding = self.crowding if measure == "margin" else None
+        return kernels.neighbours.Words(rows.keep(rows.values > 0), ids, crowding)
 
 
 def as_profiles(table: pa.Table) -> Profiles:
@@ -62,6 +66,7 @@ def as_profiles(table: pa.Table) -> Profiles:
         arrays.to_numpy(table["instances"]),
         weights,
         counts,
+        arrays.to_numpy(table["crowding"]),
     )
 
 

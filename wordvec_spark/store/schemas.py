@@ -17,6 +17,7 @@ _PROFILES = pa.schema(
         ("features", pa.list_(pa.int64())),
         ("counts", pa.list_(pa.int64())),
         ("weights", pa.list_(pa.float32())),
+        ("crowding", pa.float32()),
     ]
 )
 
@@ -52,6 +53,7 @@ SCHEMAS = {
     "profiles": _PROFILES,
     "focused": _PROFILES,
     "blended": _PROFILES,
+    "crowded": _PROFILES,
     "forms": pa.schema([_WORD]),
     "terms": pa.schema([_WORD]),
     "senses": pa.schema(
