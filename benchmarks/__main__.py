@@ -1,5 +1,15 @@
 import click
 
-from benchmarks import glove, paths, text
+from benchmarks.glove import glove
+from benchmarks.neighbours import conll, neighbours
+from benchmarks.paths import paths
+from benchmarks.quality import quality
+from benchmarks.queries import queries
+from benchmarks.rebuilds import rebuilds, scale
+from benchmarks.reproduce import reproduce
+from benchmarks.text import text
+from benchmarks.thesauri import thesauri
+from benchmarks.word2vec import word2vec
 
-click.Group(commands=[text.text, paths.paths, glove.glove])()
+SPEED = [text, paths, glove, word2vec, neighbours, conll, queries, rebuilds, scale]
+click.Group(commands=[*SPEED, quality, thesauri, reproduce])()

@@ -79,3 +79,28 @@ def report(name, value):
 
 def report_ratio(name, peer_seconds, our_seconds):
     report(name, f"{peer_seconds:.2f} s / {our_seconds:.2f} s = {peer_seconds / our_seconds:.1f}x")
+
+
+def markdown_table(header, rows):
+    """Numbers are shown to three places."""
+    lines = [header, ["---"] * len(header), *rows]
+    cells = (
+        [f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in line] for line in lines
+    )
+    return "".join(f"| {' | '.join(line)} |\n" for line in cells)
+
+
+def evaluation_files(data):
+    """The arguments of `evaluate` for the data folder that docs/benchmarks.md describes."""
+    return {
+        "similarity": [
+            Path(data, "similarity", name)
+            for name in ("wordsim353.tsv", "simlex999.txt", "men.csv")
+        ],
+        "polarity": [
+            Path(data, "polarity", f"{label}-words.txt") for label in ("positive", "negative")
+        ],
+        "senses": [
+            Path(data, "senses", f"{word}.xml.gz") for word in ("interest", "line", "hard", "serve")
+        ],
+    }

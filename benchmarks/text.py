@@ -18,16 +18,19 @@ _VARIED_SHARE = 0.1
 def text(corpus_path, out, copies):
     """Write CORPUS to OUT as tokenised text."""
     for entry in list_files([files.resolve(corpus_path)]).found:
-        for chunk in corpus.read_corpus(Source(entry.path), corpus.Options()):
-            ids, words = kernels.tokens.tokenize(chunk)
-            for copy in range(copies):
-                tokens = _varied(ids, words.to_pylist(), copy)
-                lines = " ".join(tokens).split("\n")
-                out.writelines(f"{line.strip()}\n" for line in lines if line.strip())
+        out.writelines(tokenised_lines(entry.path, copies))
+
+
+def tokenised_lines(path, copies=1):
+    for chunk in corpus.read_corpus(Source(files.resolve(path)), corpus.Options()):
+        ids, words = kernels.tokens.tokenize(chunk)
+        for copy in range(copies):
+            lines = " ".join(_varied(ids, words.to_pylist(), copy).tolist()).split("\n")
+            yield from (f"{line.strip()}\n" for line in lines if line.strip())
 
 
 def _varied(ids, words, copy):
-    """In a copy, a tenth of the words get a new spelling and a tenth of the tokens change places."""
+    """In a copy, a tenth of the words are respelled and a tenth of the tokens change places."""
     spellings = np.array([*words, "", "\n"], object)
     if copy:
         renamed = kernels.numbering.hash_words(arrays.strings(words)) % 10 == copy % 10

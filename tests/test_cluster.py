@@ -110,7 +110,7 @@ def expected(inputs):
 
 @pytest.fixture(scope="module")
 def standalone(tmp_path_factory):
-    """A master and two workers. Returns submit.sh's command, a Python with no packages, and them."""
+    """submit.sh's command for a new cluster, a Python with no packages, and the two workers."""
     folder, port = tmp_path_factory.mktemp("standalone"), free_port()
     venv.create(folder / "bare", symlinks=True)
     home, master = Path(pyspark.__file__).parent, f"spark://127.0.0.1:{port}"
@@ -175,7 +175,7 @@ def test_an_executor_is_killed_mid_stage(standalone, inputs, expected, tmp_path)
 
 
 def test_tasks_that_fail_once_run_again(inputs, expected, tmp_path):
-    """Each task's first attempt fails after it has written its file, so every write happens twice."""
+    """Each task first fails after it has written its file, so every write happens twice."""
     script = tmp_path / "flaky.py"
     script.write_text(
         "import pyspark\n"

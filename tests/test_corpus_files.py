@@ -127,6 +127,10 @@ def test_faults_name_file_line_and_cause(write, name, content, message):
         documents(Source(write(name, content), "corpus"))
 
 
+def test_comment_marks_are_text(write):
+    assert documents(Source(write("a.md", "# " * 99))) == [["#"] * 99]
+
+
 def test_bad_records_can_be_skipped_and_counted(write):
     source = Source(
         write("a.jsonl", '{"text": "a"}\n{"te\n[]\n{"text": "b"}'), skip_bad_records=True

@@ -49,6 +49,13 @@ def test_every_form_of_a_glossary_gives_the_same_entries(write, name):
     assert definitions(read_dictionary(Source(write(name, FORMS[name])))) == EXPECTED
 
 
+def test_rows_that_look_like_a_header_or_another_separator_are_entries(write):
+    entries = [*((word, "one; two") for word in "abcde"), ("word", "meaning")]
+    for count in (5, 6):
+        path = write("a.csv", "".join(f"{word},{text}\n" for word, text in entries[:count]))
+        assert definitions(read_dictionary(Source(path))) == entries[:count]
+
+
 def test_quotation_marks_in_plain_tsv_are_text(write):
     read = read_dictionary(Source(write("a.tsv", 'a\t"so" called\nb\t"open\nc\tlast\n')))
     assert definitions(read) == [("a", '"so" called'), ("b", '"open'), ("c", "last")]

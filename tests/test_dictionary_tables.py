@@ -83,5 +83,5 @@ def test_dictionaries_merge_in_another_language(build, write):
 
 
 def test_an_origin_must_be_a_head_word(build):
-    with pytest.raises(wv.UsageError, match="no head word 'peeple'. Did you mean 'people'"):
+    with pytest.raises(wv.UsageError, match=r"no head word 'peeple'\. Did you mean 'people'"):
         build("distance", glossary=EXAMPLE, origins__words=["unit", "peeple"])

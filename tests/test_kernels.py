@@ -10,6 +10,7 @@ from scipy.sparse import csgraph
 from tests import reference
 from wordvec_spark import arrays, graph, kernels
 from wordvec_spark.arrays import Rows
+from wordvec_spark.cluster import worker
 from wordvec_spark.kernels.neighbours import Words
 
 TRICKY = "ab Z1.,'’_-\n\t\u00a0\u2028\u00ad\u200d\u0301éΣςßİकि中😀\ufeff\U00020000"
@@ -86,10 +87,11 @@ def test_sweeps_equal_dijkstra(shape, link_length):
 @pytest.mark.parametrize("width", [1, 32, 45])
 def test_products_equal_scipys(width):
     rng = np.random.default_rng(width)
-    matrix = sparse.csr_array(rng.random((60, 40)) * (rng.random((60, 40)) < 0.1))
+    size = 40 if width == 1 else 5000  # Wide enough to be cut into tiles.
+    matrix = sparse.csr_array(rng.random((60, size)) * (rng.random((60, size)) < 0.1))
     rows, dense = (
         Rows(matrix.indptr, matrix.indices, matrix.data),
-        rng.random((40, width), np.float32),
+        rng.random((size, width), np.float32),
     )
     np.testing.assert_allclose(kernels.products.multiply(rows, dense), matrix @ dense, rtol=1e-5)
     both_ways = kernels.products.multiply_there_and_back(rows, dense)
@@ -140,3 +142,11 @@ def test_phrases_equal_the_reference(document, phrases):
     for start, length, phrase in sorted(zip(*matches, strict=True), reverse=True):
         joined[start : start + length] = ["_".join(phrases[phrase])]
     assert joined == reference.join_phrases(document, phrases)
+
+
+def test_pieces_are_combined_as_they_arrive(monkeypatch):
+    monkeypatch.setattr(worker, "_BYTES_HELD", 200)
+    pieces = ((at % 2, np.ones(10)) for at in range(101))
+    blocks = dict(worker.by_block(range(3), pieces, lambda _, held: sum(held)))
+    assert [sum(held, np.zeros(10))[0] for held in blocks.values()] == [51, 50, 0]
+    assert max(map(len, blocks.values())) <= 3

@@ -211,6 +211,7 @@ def test_gates_diff_and_rollback(rebuild, wordvec, write, out):
             lambda m: m["tables"]["vocabulary"].update(parts=[["/etc/hostname", 1, 1]]),
             "leads outside",
         ),
+        (lambda m: m["intermediates"]["tokens"].update(details={"shards": [["../a"]]}), "outside"),
         (lambda m: m.update(id="../../a"), "its id"),
         (lambda m: m.update(format_version=99), "newer than this package"),
         (dict.clear, "not a wordvec manifest"),

@@ -96,6 +96,15 @@ def test_a_small_glossary_leaves_other_words_as_they_were(build):
     np.testing.assert_allclose(*untouched, atol=0.02)
 
 
+@pytest.mark.parametrize("text", [zoo_text(50), "alone\n"], ids=["text", "one word"])
+def test_the_least_input_still_gives_every_table(build, text, caplog):
+    built = build(text=text, glossary=[("ocelot", "a wild cat"), ("lorry", "a truck")])
+    assert len(built.tables) == 9
+    assert built.table("distance").num_rows == 0
+    assert "no definition uses another head word" in caplog.text
+    assert np.isfinite(built.vectors("hybrid")["lorry"]).all()
+
+
 def test_every_ingredient_has_an_effect(build, write):
     kinds = ("antonyms", "synonyms", "hypernyms", "related")
     entries = "".join(

@@ -92,10 +92,11 @@ def _parses(source: Source, _: Config) -> dict[str, Any]:
     items = []
     if trees := next(read_trees(source, _SAMPLE_BYTES), None):
         lemmas, (dependents, governors, relations, names) = trees.lemmas.to_pylist(), trees.arcs
+        words = [lemmas[word] if word >= 0 else "" for word in trees.ids]
         ends = np.flatnonzero(trees.ids == kernels.BOUNDARY)
         for sentence, end in enumerate(ends[:_SHOWN]):
             arcs = [
-                f"{names[relations[at]]}({lemmas[trees.ids[governors[at]]]}, {lemmas[trees.ids[dependents[at]]]})"
+                f"{names[relations[at]]}({words[governors[at]]}, {words[dependents[at]]})"
                 for at in np.flatnonzero(np.searchsorted(ends, dependents) == sentence)
             ]
             items.append({"text": trees.sentence_at(end), "arcs": arcs[:_WORDS_SHOWN]})

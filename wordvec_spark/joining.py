@@ -12,7 +12,7 @@ from scipy import sparse
 
 from wordvec_spark import arrays, kernels
 from wordvec_spark.arrays import Floats, Ints, Rows
-from wordvec_spark.ppmi import trust
+from wordvec_spark.frequencies import trust
 from wordvec_spark.store.senses import Senses
 
 Matrix = Any  # A SciPy CSR array.
@@ -94,7 +94,7 @@ def find_links(
     from_definitions = weights["definitions"] * _unit(
         has_sense @ _diagonal(definitions.sum(axis=1) > 0)
     )
-    # Words of little evidence are as long as others, so that they count as much to their neighbours.
+    # Scaled to one length, words of little evidence count as much to their neighbours as others.
     lengths = np.sqrt(
         _lengths(from_corpus) ** 2 + _lengths(from_definitions) ** 2 + has_distance**2
     )

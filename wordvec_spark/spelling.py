@@ -1,4 +1,4 @@
-"""The one rule for when two spellings are the same word. Corpora, dictionaries, queries share it."""
+"""The one rule for when two spellings are the same word. All inputs and queries share it."""
 
 import unicodedata
 from collections.abc import Iterable

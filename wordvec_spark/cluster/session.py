@@ -1,6 +1,7 @@
 """Start Spark, or borrow the caller's, and get this package to its executors."""
 
 import os
+import signal
 import sys
 import tempfile
 import threading
@@ -65,6 +66,8 @@ def spark_context(spark: Any, master: str | None, verbose: bool) -> Iterator["Sp
             }
             if SparkContext._gateway is None:
                 cleanup.callback(_stop_jvm)
+        if threading.current_thread() is threading.main_thread():  # Spark takes over Ctrl-C.
+            cleanup.callback(signal.signal, signal.SIGINT, signal.getsignal(signal.SIGINT))
         try:
             with _environment(environment):
                 context = SparkContext(conf=SparkConf().setAll(list(properties.items())))

@@ -37,7 +37,7 @@ class Cluster:
         return self.context.broadcast(value)
 
     def label_jobs(self, group: str) -> None:
-        """Name the jobs that this thread starts, for Spark's UI, for progress and for cancelling."""
+        """Name the jobs that this thread starts, for Spark's UI, progress and cancelling."""
         self.context.setJobGroup(group, group, interruptOnCancel=True)
 
     def progress(self, group: str) -> tuple[int, int]:

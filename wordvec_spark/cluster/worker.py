@@ -3,7 +3,7 @@
 import gc
 import json
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
 from typing import Any
@@ -11,7 +11,7 @@ from typing import Any
 from wordvec_spark.errors import WordvecError
 
 ERROR_TAG = "wordvec-error:"
-_PIECES_HELD = 32
+_BYTES_HELD = 128 << 20  # For each block.
 
 _modules_at_last_freeze = 0
 
@@ -53,9 +53,17 @@ def by_block(
 ) -> Iterator[tuple[int, list[Any]]]:
     """Every block in `blocks` with its pieces. Combining as they come keeps the memory bounded."""
     held: defaultdict[int, list[Any]] = defaultdict(list)
+    waiting: Counter[int] = Counter()
     for block, piece in pieces:
         held[block].append(piece)
-        if combine and len(held[block]) >= _PIECES_HELD:
-            held[block] = [combine(block, held[block])]
+        waiting[block] += _size(piece)
+        if combine and waiting[block] > _BYTES_HELD:
+            held[block], waiting[block] = [combine(block, held[block])], 0
     for block in blocks:
         yield block, held.pop(block, [])
+
+
+def _size(piece: Any) -> int:
+    if isinstance(piece, tuple):
+        return sum(map(_size, piece))
+    return getattr(piece, "nbytes", 0) or sys.getsizeof(piece)

@@ -65,7 +65,7 @@ def majority(truths: Flags) -> float:
 def outcomes(
     vectors: Vectors, units: tuple[Floats, Flags], truths: Flags, examples: Labelled, method: str
 ) -> tuple[Floats, Flags]:
-    """Whether each word is labelled right, and is covered. If not, it is half right, as a coin is."""
+    """Whether each word is right, and is covered. An unknown one is half right, like a coin."""
     margins = _margins(vectors, examples, units[0], method)
     if margins is None:
         return np.full(len(truths), 0.5), np.zeros(len(truths), bool)

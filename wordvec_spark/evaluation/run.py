@@ -179,7 +179,9 @@ def _tables_of(build: Build, wanted: Sequence[str]) -> list[str]:
     chosen = [
         build.choose(table, NEIGHBOUR_TABLES, "neighbours") for table in files.as_list(wanted)
     ]
-    return chosen or [table for table in NEIGHBOUR_TABLES if table in build.tables]
+    return chosen or [
+        table for table in NEIGHBOUR_TABLES if table in build.tables and build.stored(table).rows
+    ]
 
 
 def _sweeps(

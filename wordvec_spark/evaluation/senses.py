@@ -15,7 +15,7 @@ from wordvec_spark.evaluation.score import Score, mean_of_class_means, measured
 from wordvec_spark.formats.judgements import Context
 from wordvec_spark.query.vectors import Vectors
 
-# The weighted model's views of a context, and how much each counts. Chosen on `interest` and `line`.
+# The weighted model's views of a context and their weights, chosen on `interest` and `line`.
 _TOPIC_WINDOW = 50
 _RARITY = 1e-4  # A word with this share of all tokens counts half.
 _NEAR_WEIGHTS = {0: 0.3, -1: 0.2, 1: 0.2}  # The target as written, and the words next to it.
@@ -172,7 +172,7 @@ def score_senses(
 def label_senses(
     vectors: Vectors, examples: Sequence[Context], contexts: Sequence[Context]
 ) -> list[Label]:
-    """A sense for each context, with its lead over the next best, from examples of the same word."""
+    """Each context's sense and its lead over the next, from examples of the same word."""
     labels: dict[Context, Label] = {}
     taught = by_word(examples)
     for word, asked in by_word(contexts).items():

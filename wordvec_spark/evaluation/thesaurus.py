@@ -40,7 +40,7 @@ class Gold(NamedTuple):
 
 
 def read_gold(source: Source) -> Gold:
-    """A user's pairs, or a wordnet's nouns with their synonyms, hypernyms, hyponyms and siblings."""
+    """A user's pairs, or a wordnet's nouns with synonyms, hypernyms, hyponyms and siblings."""
     groups: defaultdict[str, set[object]] = defaultdict(set)
     reach: defaultdict[str, set[object]] = defaultdict(set)
     if detect(source) == "csv":

@@ -16,7 +16,7 @@ END = b"\xff"
 _BY_SUFFIX = {"jsonl": "jsonl", "ndjson": "jsonl", "csv": "csv", "tsv": "csv", "parquet": "parquet"}
 _BLANK_LINE = re.compile(rb"(?:\r\n?+|\n)[ \t]*+[\r\n]")
 _WIKI_TAG = re.compile(rb"<(?:doc id=[^\r\n]*+|/doc>)")
-CONLL = re.compile(rb"\s*(#[^\r\n]*\s+)*1(-\d+)?(\t[^\t\r\n]+){9}[\r\n]")
+CONLL = re.compile(rb"\s*+(#[^\r\n]*+\s++)*+1(-\d+)?(\t[^\t\r\n]+){9}[\r\n]")
 
 
 class Options(NamedTuple):
@@ -37,7 +37,7 @@ def detect(source: Source, options: Options) -> str:
         raise NotACorpusError("empty")
     if options.format != "auto":
         return options.format
-    if start.startswith(b"PAR1") and b"\0" in start or source.suffix == "parquet":
+    if (start.startswith(b"PAR1") and b"\0" in start) or source.suffix == "parquet":
         return "parquet"
     if what := text.why_not_text(start):
         if source.suffix in ("txt", *_BY_SUFFIX):

@@ -13,6 +13,7 @@ from wordvec_spark.formats.text import Source
 _SEPARATORS = "\t;,|"
 _SAMPLE_LINES = 200
 _MAX_TITLE_ROWS = 20
+_MAX_FULL_TITLE_ROWS = 3
 _COMMENT = re.compile(r"#( |#|$)")
 
 
@@ -141,7 +142,12 @@ def _by_header(sample: list[str], fields: Sequence[Field]) -> _Layout | None:
     best = None
     for separator in _SEPARATORS:
         rows, quoting = _parse_sample(sample, separator)
+        full_rows = 0
         for line, cells in islice((row for row in rows if any(row.cells)), _MAX_TITLE_ROWS):
+            # After this many rows of data, `word, meaning` is an entry and no header.
+            if len(fields) > 1 and full_rows > _MAX_FULL_TITLE_ROWS:
+                break
+            full_rows += _is_data(cells) and sum(map(bool, cells)) > 1
             headings = [heading_key(cell) for cell in cells]
             positions = [field.find(headings) for field in fields]
             if all(
@@ -168,10 +174,14 @@ def _by_position(
     }
 
     def fit(separator: str) -> int:
-        may_be_wider = extra_columns or separator == "	"  # Tabs are never prose.
+        may_be_wider = extra_columns or separator == "\t"  # Tabs are never prose.
         return sum(w >= needed if may_be_wider else w == needed for w in widths[separator].values())
 
-    separator = max(_SEPARATORS if any(map(fit, _SEPARATORS)) else parsed, key=fit)
+    def preference(separator: str) -> tuple[int, int]:
+        # Of two that fit, the one that comes first in a row: the rest may be prose.
+        return fit(separator), -sum(len(row.cells[0]) for row in parsed[separator][0] if row.cells)
+
+    separator = max(_SEPARATORS if any(map(fit, _SEPARATORS)) else parsed, key=preference)
     usual = Counter(widths[separator].values()).most_common(1)
     if usual and (not fit(separator) or (usual[0][0] > needed and not extra_columns)):
         names = ", ".join(field.name for field in fields if field.required)

@@ -1,4 +1,4 @@
-"""Any text file as checked UTF-8, in chunks of bounded size: compressed or not, whole or a range."""
+"""Any text file as checked UTF-8, in bounded chunks: compressed or not, whole or a range."""
 
 import codecs
 import io
@@ -47,7 +47,7 @@ class Cut(NamedTuple):
 AFTER_SPACE = Cut(re.compile(rb"[ \t\r\n](?=[^ \t\r\n])"), "run of text without a space")
 AFTER_LINE = Cut(re.compile(rb"\n|\r(?=[^\n])"), "line")
 AFTER_BLANK_LINE = Cut(
-    re.compile(rb"(?:\r\n?+|\n)[ \t]*+(?:\n|\r(?=[^\n]))"), "paragraph or sentence"
+    re.compile(rb"(?:\r\n?+|\n)[ \t]*+(?:\r?\n|\r(?=[^\n]))"), "paragraph or sentence"
 )
 
 
@@ -81,7 +81,7 @@ class Source:
         raise InputError.at(self.path, line, cause) from None
 
     def bad_record(self, line: int | None, cause: str, offset: int | None = None) -> None:
-        """Count a broken record, or refuse the file. `offset` locates it where `line` is unknown."""
+        """Count a broken record, or refuse the file. `offset` serves if `line` is unknown."""
         if self.skip_bad_records:
             self.problems["bad_records"] += 1
             return
@@ -125,8 +125,10 @@ def open_text(source: Source) -> Iterator[BinaryIO]:
         codec = _codec(file.read(16))
         file.seek(0)
         stream: object = file
-        if codec:
-            stream = lzma.LZMAFile(file) if codec == "xz" else pa.CompressedInputStream(file, codec)
+        if codec == "xz":
+            stream = lzma.LZMAFile(file)  # noqa: SIM115 (it holds nothing but `file`)
+        elif codec:
+            stream = pa.CompressedInputStream(file, codec)
         if not source.is_utf8:
             stream = codecs.EncodedFile(cast(BinaryIO, stream), "utf-8", source.encoding)
         try:

@@ -72,7 +72,7 @@ def _scan(text: Bytes, cuts: Ints, out: Scan) -> tuple[int, int]:
             at += 1
             cuts[np.uint64(fields)] = at
             fields = min(fields + (byte == _TAB), 11)
-            if byte == _LF or byte == _CR:
+            if byte in (_LF, _CR):
                 at -= 1
                 break
         end = at

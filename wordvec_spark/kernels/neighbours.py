@@ -36,7 +36,7 @@ class Words(NamedTuple):
 
 
 class Index(NamedTuple):
-    """Candidate words by feature. Feature `features[f]` has the cells `offsets[f]:offsets[f + 1]`."""
+    """Candidate words by feature: `features[f]` has the cells `offsets[f]:offsets[f + 1]`."""
 
     features: Ints
     offsets: Ints
@@ -123,7 +123,7 @@ def _queries(words: Words, index: Index, measure: str) -> _Queries:
 
 
 def no_neighbours(words: int, k: int) -> Keys:
-    """A heap for each word. A key is a score's bits above an inverted id, so keys sort as ranks do."""
+    """A heap for each word. A key, a score's bits above an inverted id, sorts as ranks do."""
     return np.zeros((words, k), np.uint64)
 
 
@@ -152,7 +152,7 @@ def ranked(best: Keys, measure: str) -> Rows:
 
 
 def add_focus(focus: Floats, words: Words, index: Index, measure: str, theta: float) -> None:
-    """To each cell, add the word's similarity to the others that have its feature, above `theta`."""
+    """To each cell, add the word's scores above `theta` with others that have its feature."""
     sums = lanes.aligned_rows(len(index.totals) // LANES)
     queries = _queries(words, index, measure)
     _focus(_TERMS[measure], queries, index, sums, np.float32(theta), focus)

@@ -23,7 +23,7 @@ class Matches(NamedTuple):
 
 
 def find_phrases(ids: Ints, words: Column, phrases: Sequence[Sequence[str]]) -> Matches:
-    """Occurrences of `phrases` that no better one overlaps: one listed earlier, or starting earlier.
+    """Occurrences of `phrases` that no better one overlaps: one listed or starting earlier.
 
     The rule looks no further than the overlap, so it gives the same answer wherever text is cut.
     """
@@ -62,7 +62,7 @@ def find_phrases(ids: Ints, words: Column, phrases: Sequence[Sequence[str]]) -> 
 def heads_of(
     matches: Matches, is_content: Flags, dependents: Ints, governors: Ints
 ) -> tuple[Ints, Ints]:
-    """Each match's head, and for every token the one that stands for it: its match's head, or itself.
+    """Each match's head, and each token's stand-in: its match's head, or itself.
 
     The head is the last content word that depends on no other word of the match.
     """

@@ -41,8 +41,8 @@ def build(
 ) -> Build:
     """Build every table that the inputs allow, or `only` those named, and make them live.
 
-    `config` is a `Config` or a TOML file. The paths and `settings`, such as `{"counts.window": 10}`,
-    override it. A `spark` session is used as it is and left running.
+    `config` is a `Config` or a TOML file. The paths and `settings`, such as
+    `{"counts.window": 10}`, override it. A `spark` session is used as it is and left running.
     """
     config = gather_settings(config, out, corpus, parsed, dictionary, settings)
     only = files.as_list(only)
@@ -136,10 +136,9 @@ def _manifest(plan: Plan, build_id: str, records: dict[str, Record]) -> Manifest
 
 
 def _go_live(plan: Plan, folder: Folder, manifest: Manifest, yardsticks: gates.Floors) -> Manifest:
-    for path, why in list(manifest.skipped.items())[:5]:
-        log.warning("skipped %s: %s", path, why)
-    if len(manifest.skipped) > 5:
-        log.warning("skipped %d files in all; `wordvec info` lists them", len(manifest.skipped))
+    if skipped := manifest.skipped:
+        first = next(iter(skipped.items()))
+        log.warning("files skipped: %d, such as %s (%s). See `wordvec info`.", len(skipped), *first)
     if (live := plan.live) and _content(live) == _content(manifest):
         log.info("nothing has changed: build %s stays live", live.id)
         return live

@@ -33,8 +33,10 @@ def check(
     """The gates that `new` fails, and its scores."""
     failures, scores = [], {}
     for yardstick, floor in yardsticks:
-        score = score_vectors(new.vectors(gates.table), yardstick)[-1]
-        name, value = f"{score.task}, {score.data}, {score.system}", score.value or 0.0
+        found = score_vectors(new.vectors(gates.table), yardstick)
+        found = [score for score in found if score.metric == found[-1].metric]  # One for each word.
+        name = f"{found[0].task}, {' '.join(score.data for score in found)}, {found[0].system}"
+        value = float(np.mean([score.value or 0 for score in found]))
         scores[name] = value
         if value < floor:
             failures.append(f"{name}: {value:.3f} is below {floor}")
@@ -64,7 +66,7 @@ def _drifted(gates: Gates, new: Build, live: Build) -> Iterator[str]:
                 new.stored(name).rows if name in new.tables else 0,
             )
             if after < before * (1 - gates.max_shrinkage):
-                yield f"{name} shrank from {before:,} rows to {after:,}, more than {gates.max_shrinkage:.0%}"
+                yield f"{name} shrank from {before:,} rows to {after:,}, past gates.max_shrinkage"
     if gates.max_churn is not None:
         table = new.choose(gates.table, NEIGHBOUR_TABLES, "neighbours")
         moved = (
@@ -73,4 +75,4 @@ def _drifted(gates: Gates, new: Build, live: Build) -> Iterator[str]:
             else 0
         )
         if moved > gates.max_churn:
-            yield f"{moved:.0%} of the neighbours in {table} changed, more than {gates.max_churn:.0%}"
+            yield f"{moved:.0%} of the neighbours in {table} changed, past gates.max_churn"

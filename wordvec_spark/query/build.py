@@ -82,7 +82,7 @@ class Build:
         if name is not None:
             self.stored(name)
         if name in present or (name is None and present):
-            return name or present[0]
+            return name or min(present, key=lambda table: not self.stored(table).rows)
         cause = f"The table {name} has" if name else "This build has"
         remedy = "Use" if present else "Build one of"
         raise UsageError(f"{cause} no {purpose}. {remedy} {', '.join(present or suitable)}.")
@@ -152,7 +152,7 @@ class Build:
         pos: str | None = None,
         examples: int = 0,
     ) -> "Explanation":
-        """Why two words have the score that they have. `pos` and `examples` are for the thesaurus."""
+        """The reasons for a score. `pos` and `examples` are for the thesaurus."""
         from wordvec_spark.query.explain import explain
 
         return explain(self, first, second, table, pos, examples)

@@ -10,7 +10,7 @@ import numpy as np
 from wordvec_spark import arrays, graph, kernels
 from wordvec_spark.arrays import Floats
 from wordvec_spark.errors import UsageError
-from wordvec_spark.ppmi import context_shares, pooling, ppmi
+from wordvec_spark.frequencies import context_shares, pooling
 from wordvec_spark.query.build import NEIGHBOUR_TABLES, Build
 from wordvec_spark.query.examples import find_examples
 from wordvec_spark.store.senses import Senses, read_senses
@@ -128,7 +128,9 @@ def _by_contexts(build: Build, first: str, second: str) -> Reasons:
         forms = pooled[[row]]
         for form, part in zip(forms.indices, forms.data / 2, strict=True):
             counts = build.stored("counts").read_row(form)
-            _, contexts, values = ppmi(arrays.to_rows(counts["contexts"], counts["counts"]), usual)
+            _, contexts, values = kernels.weights.ppmi(
+                arrays.to_rows(counts["contexts"], counts["counts"]), usual
+            )
             weight[contexts] += part * values * arrays.inverse_norms(values[None] @ basis[contexts])
         shares += weight * (basis @ vectors.unit(other)) * vectors.inverse_norms[row] / 2
     weights /= np.maximum(weights.max(axis=1, keepdims=True), 1e-12)  # Of the word's strongest.

@@ -99,7 +99,7 @@ class Thesaurus:
         return as_profiles(pa.concat_tables(rows))
 
     def shared(self, first: int, second: int) -> tuple[Ints, Floats, Floats, Ints]:
-        """The two entries' shared features: ids, shares of the score, and weights and ranks in each."""
+        """Shared features' ids, shares of the score, and weights and ranks in each entry."""
         pair = self.profiles(first, second)
         features, shares = kernels.neighbours.shares(
             pair.compared_by(self.measure, np.arange(2)), self.measure

@@ -80,7 +80,7 @@ class Vectors:
 
     @cached_property
     def shares(self) -> Floats:
-        """Each word's share of all tokens. Outside vectors come commonest first: Zipf's law serves."""
+        """Each word's share of all tokens. For outside vectors, by Zipf's law from its row."""
         if not self._frequencies:
             return 0.08 / np.arange(1, len(self) + 1)
         words, counts = self._frequencies().columns

@@ -7,7 +7,7 @@ import numpy as np
 from wordvec_spark import arrays, kernels
 from wordvec_spark.arrays import Ints, Rows
 from wordvec_spark.config import Counts
-from wordvec_spark.ppmi import keep_shares
+from wordvec_spark.frequencies import keep_shares
 from wordvec_spark.stages.stage import Job, Result, Stage
 from wordvec_spark.stages.text import text_stage
 from wordvec_spark.stages.windows import count_windows

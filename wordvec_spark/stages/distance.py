@@ -24,6 +24,10 @@ def run(job: Job) -> Result:
     links = graph.with_lengths(
         arrays.to_rows(stored["neighbours"], stored["links"]), how.link_length
     )
+    if not len(links.columns):
+        log.warning("distance: empty, as no definition uses another head word")
+        nothing = writer.write(0, arrays.strings([]), arrays.from_matrix(np.zeros((0, 1))))
+        return Result([nothing], {"dimensions": len(origins), "unreachable_words": links.height})
     reachable = graph.reachable(links, origins)
     swept, place = graph.by_falling_degree(links, reachable)
     shared = job.cluster.broadcast((swept, place[origins], place[reachable], reachable))

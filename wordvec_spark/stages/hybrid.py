@@ -147,7 +147,9 @@ def run(job: Job) -> Result:
             (~vectors.any(axis=1)).sum()
         )
 
-    tasks = job.cluster.tasks([(table, part) for table in (distance, svd) for part in table.parts])
+    tasks = job.cluster.tasks(
+        [(table, part) for table in (distance, svd) for part in table.parts if part.rows]
+    )
     written = tasks.shuffle(project, column_blocks).shuffle(move, len(edges) - 1).collect(write)
     parts, blanks = zip(*sorted(written), strict=True)
     return Result(parts, {"dimensions": width, "words_without_evidence": sum(blanks)})

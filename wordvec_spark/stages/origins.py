@@ -7,7 +7,6 @@ import pyarrow as pa
 
 from wordvec_spark import arrays, spelling
 from wordvec_spark.config import Config
-from wordvec_spark.errors import InputError
 from wordvec_spark.stages import tally
 from wordvec_spark.stages.stage import Job, Result, Stage, log
 from wordvec_spark.store.tables import Part
@@ -38,9 +37,9 @@ def run(job: Job) -> Result:
     def ranked() -> tuple[pa.Array, tuple[int, int]]:
         assert source is not None
         table = source.read(["word", "uses" if source.name == "graph" else "count"])
-        words, _ = tally.commonest((arrays.whole(table[0]), arrays.to_numpy(table[1])), asked[1])
-        if not len(words):
-            raise InputError("No definition uses a head word, so the dictionary has no links.")
+        counts = arrays.to_numpy(table[1])
+        # If no definition uses a head word, all head words tie.
+        words, _ = tally.commonest((arrays.whole(table[0]), counts), asked[1], int(counts.any()))
         first, last = fitted_ranks(*asked, len(words))
         return words[first - 1 : last], (first, last)
 

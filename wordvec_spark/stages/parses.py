@@ -19,7 +19,7 @@ from wordvec_spark.stages.stage import Job, Result, Stage
 from wordvec_spark.stages.tokens import CorpusReader, reading_settings
 
 _SPLIT_BYTES = 4 << 20  # About a minute of parsing.
-# The parser's memory grows with a passage's length. Longer ones are cut, at a full stop if possible.
+# The parser's memory grows with a passage's length. Long ones are cut, best at a full stop.
 _PASSAGE = re.compile(r"\S.{0,9999}$|\S.{0,9999}[.!?](?= )|\S.{0,9999}(?= )|\S{1,10000}")
 
 

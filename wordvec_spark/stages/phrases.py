@@ -1,4 +1,4 @@
-"""Terms of several words, such as `earnings_report`: listed by the user, or found by association."""
+"""Terms of several words, such as `earnings_report`: listed, or found by association."""
 
 from collections.abc import Callable
 from typing import Any

@@ -16,8 +16,8 @@ from wordvec_spark import arrays, kernels
 from wordvec_spark.arrays import Floats, Ints, Rows
 from wordvec_spark.cluster.worker import one_thread
 from wordvec_spark.config import Config
+from wordvec_spark.frequencies import context_shares, pooling
 from wordvec_spark.kernels import LANES
-from wordvec_spark.ppmi import context_shares, pooling, ppmi
 from wordvec_spark.stages.stage import Job, Result, Stage, block_edges, even_edges
 from wordvec_spark.store import scratch
 from wordvec_spark.store.tables import Part
@@ -41,7 +41,7 @@ def _matrix_reader(job: Job, settings: dict[str, Any]) -> Callable[..., Rows]:
     def read(part: Part, rows: int | None = None) -> Rows:
         shares = context_shares(arrays.to_numpy(vocabulary.column("count")), tokens, settings)
         table = counts.read_part(part, ["contexts", "counts"])[:rows]
-        return ppmi(arrays.to_rows(table["contexts"], table["counts"]), shares)
+        return kernels.weights.ppmi(arrays.to_rows(table["contexts"], table["counts"]), shares)
 
     return read
 
@@ -50,7 +50,7 @@ def _directions(product: Floats) -> tuple[Floats, Floats]:
     """An orthonormal basis for the columns, strongest first, and their singular values."""
     wide = product.astype(np.float64)
     squares, axes = np.linalg.eigh(wide.T @ wide)
-    kept = np.flatnonzero(squares > max(1e-12 * squares[-1], 0))[::-1]
+    kept = np.flatnonzero(squares > 1e-12 * squares.max(initial=0))[::-1]
     lengths = np.sqrt(squares[kept])
     return product @ (axes[:, kept] / lengths).astype(np.float32), lengths
 
@@ -73,7 +73,7 @@ def find_basis(job: Job) -> Result:
         return scratch.save(writer, (0, task[0]), *matrix), len(matrix.columns)
 
     paths, cells = zip(*job.cluster.tasks(parts).collect(weigh), strict=True)
-    limit = max(job.config.run.block_cells // 2, sum(cells) // _MAX_BLOCKS)
+    limit = max(job.config.run.block_cells, sum(cells) // _MAX_BLOCKS)
     edges = block_edges(np.array(cells), limit)
 
     def multiply(basis_path: str | None, block: int) -> str:

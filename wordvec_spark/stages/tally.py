@@ -31,7 +31,7 @@ def summed(tallies: Sequence[Tally]) -> Tally:
 
 
 def by_bucket(tally: Tally, buckets: int) -> Iterator[tuple[int, Tally]]:
-    words, counts = tally
+    words, _counts = tally
     bucket_of = (kernels.numbering.hash_words(words) % np.uint64(buckets)).astype(np.int32)
     order = np.argsort(bucket_of, kind="stable")
     edges = np.searchsorted(bucket_of[order], np.arange(buckets + 1))

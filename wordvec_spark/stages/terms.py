@@ -1,4 +1,4 @@
-"""`terms`: the words that features are of and about. Their row numbers are part of a feature's id."""
+"""`terms`: the words that features are of and about. A feature's id holds a row number."""
 
 import pyarrow as pa
 

@@ -1,1 +1,1 @@
-"""The output folder: immutable tables, manifests that name them, and one pointer to the live one."""
+"""The output folder: immutable tables, manifests that name them, and the live pointer."""

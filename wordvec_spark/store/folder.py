@@ -72,9 +72,9 @@ class Folder:
         ]
 
     def records(self, prefix: str = "") -> Iterator[Record]:
-        """Finished stages, newest first. An unreadable record only means that work is done again."""
+        """Finished stages, newest first. An unreadable record only means work done again."""
         for entry in sorted(self.record_files(prefix), key=lambda entry: -entry.modified):
-            with suppress(FileNotFoundError, ValueError, KeyError, TypeError):
+            with suppress(FileNotFoundError, ValueError, LookupError, TypeError, AttributeError):
                 yield Record.from_json(files.read_json(entry.path))
 
     def finished(self, name: str, fingerprint: str) -> Record | None:

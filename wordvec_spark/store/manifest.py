@@ -48,7 +48,10 @@ class Record:
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> "Record":
         parts = [Part(*part) for part in fields["parts"]]
-        if not _FOLDER.fullmatch(fields["path"]) or not all(_PART.fullmatch(p.path) for p in parts):
+        details = fields["details"]
+        pieces = [piece for pack in details.get("packs", ()) for piece in pack["pieces"]]
+        paths = [part[0] for part in (*parts, *details.get("shards", ()), *pieces)]
+        if not _FOLDER.fullmatch(fields["path"]) or not all(map(_PART.fullmatch, paths)):
             raise ValueError("a table's path leads outside the tables of this folder")
         return cls(**{key: fields[key] for key in cls.__dataclass_fields__} | {"parts": parts})
 
@@ -89,5 +92,5 @@ def read_manifest(path: str) -> Manifest:
         for key in ("tables", "intermediates"):
             fields[key] = {name: Record.from_json(record) for name, record in fields[key].items()}
         return Manifest(**{key: fields[key] for key in Manifest.__dataclass_fields__})
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise InputError.at(path, None, f"not a wordvec manifest ({error}).") from None

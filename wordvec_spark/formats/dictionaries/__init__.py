@@ -41,11 +41,12 @@ def find_dictionaries(paths: Sequence[str]) -> Found:
                 parts.append(entry)
                 continue
             if entry.path not in listing.named:
+                listing.skipped[entry.path] = "not one of WordNet's data and index files"
                 continue
         if source.suffix == "dict":
             if entry.path in listing.named:
                 source.fail(None, "name a dictd dictionary by its .index file.")
-        elif entry.path in listing.named or source.suffix in (*_BY_SUFFIX, "txt"):
+        elif entry.path in listing.named or source.suffix in _BY_SUFFIX:
             dictionaries.add(entry.path)
             parts.append(entry)
             articles = dictd.article_file(entry.path) if source.suffix == "index" else None

@@ -1,4 +1,4 @@
-"""dictd databases: an index of byte ranges into a file of articles, laid out as each maker likes."""
+"""dictd databases: an index of byte ranges into a file of articles, in various layouts."""
 
 import re
 import string

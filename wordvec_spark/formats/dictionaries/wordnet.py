@@ -81,7 +81,7 @@ def read_database(source: Source) -> Dictionary:
 
 
 def _sense_order(index: Source) -> dict[str, int]:
-    """Ranks above 1, by word and synset offset. An index line ends with offsets, commonest first."""
+    """Ranks by word and synset offset. An index line ends with offsets, commonest first."""
     order = {}
     for line in text.lines(index) if files.stat(index.path) else ():
         fields = line.split()
@@ -116,9 +116,8 @@ def read_lmf(source: Source) -> Dictionary:
                 parts_of_speech[synset] = _UNIVERSAL_POS.get(attributes.get("partOfSpeech", ""), "")
             elif name == "Definition":
                 in_definition = synset in definitions
-            elif name in ("SenseRelation", "SynsetRelation"):
-                if kind := _RELATION_TYPES.get(attributes["relType"]):
-                    relations.append((synset, kind, attributes["target"]))
+            elif kind := _RELATION_TYPES.get(attributes.get("relType", "")):
+                relations.append((synset, kind, attributes["target"]))
         except KeyError as missing:
             source.bad_record(line, f"<{name}> lacks the attribute {missing}.")
 

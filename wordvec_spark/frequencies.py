@@ -1,4 +1,4 @@
-"""The formulas around `svd`, which both building and explaining need."""
+"""How much each word counts, given how often it occurs."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from wordvec_spark import arrays
-from wordvec_spark.arrays import Column, Floats, Ints, Rows
+from wordvec_spark.arrays import Column, Floats, Ints
 
 _TRUSTED_COUNT = 20  # A vector counts half at this frequency.
 
@@ -20,22 +20,13 @@ def keep_shares(counts: Ints, tokens: int, threshold: float) -> Floats:
 
 
 def context_shares(counts: Ints, tokens: int, settings: Mapping[str, Any]) -> Floats:
-    """P(context) for the commonest words, smoothed: raised to a power, which lifts the rare ones."""
+    """P(context) for the commonest words, smoothed by a power that lifts the rare ones."""
     counts = counts[: settings["contexts"]]
     smoothed = (counts * keep_shares(counts, tokens, settings["subsample"])) ** settings[
         "smoothing"
     ]
     shares: Floats = (smoothed / smoothed.sum()).astype(np.float32)
     return shares
-
-
-def ppmi(pairs: Rows, shares: Floats) -> Rows:
-    """`max(0, ln(P(context | word) / P(context)))`, over the contexts that have a share."""
-    pairs = pairs.keep(pairs.columns < len(shares))
-    totals = np.diff(np.append(0, np.cumsum(pairs.values))[pairs.offsets]).astype(np.float32)
-    expected = np.repeat(totals, np.diff(pairs.offsets)) * shares[pairs.columns]
-    information = np.log(pairs.values.astype(np.float32) / expected)
-    return pairs._replace(values=information).keep(information > 0)
 
 
 def trust(counts: Ints) -> Floats:
