@@ -183,6 +183,8 @@ def test_dictd_layouts(write):
         ("a.xml", "<a>" * 101, "nested deeper than 100"),
         ("a.xml", "<a>\n<b></a>", ":2: not well-formed"),
         ("a.index", "cat\tA\tB\n", "no .dict.dz or .dict file"),
+        ("a.tsv", "a small pet\tcat\na loyal pet\tdog\n", ":1: cannot tell which columns"),
+        ("a.tsv", "cat\ta pet\ndog a very loyal pet\n", ":2: .*Is a separator missing"),
         ("a.csv", "", "no definitions"),
     ],
 )

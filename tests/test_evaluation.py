@@ -238,6 +238,7 @@ def test_senseval_xml(write):
 @pytest.mark.parametrize(
     ("option", "content", "message"),
     [
+        ("--similarity", "a\tb\tn/a\nc\td\t1\n", ":1: two words and a score"),
         ("--similarity", "a\tb\t1\nc\td\thigh\n", ":2: two words and a score"),
         (
             "--polarity",

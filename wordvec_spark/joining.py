@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-from scipy import sparse
 
 from wordvec_spark import arrays, kernels
 from wordvec_spark.arrays import Floats, Ints, Rows
@@ -151,12 +150,8 @@ def find_links(
         from_contrast,
         _diagonal(np.ones(size)) + _diagonal(~is_head * (has_lemma @ is_head)) @ has_lemma,
     )
-    return Links(
-        *(
-            Rows(m.indptr, m.indices, m.data.astype(np.float32))
-            for m in map(sparse.csr_array, matrices)
-        )
-    )
+    by_rows = (matrix.tocsr() for matrix in matrices)
+    return Links(*(Rows(m.indptr, m.indices, m.data.astype(np.float32)) for m in by_rows))
 
 
 def _mentions(definitions: pa.Array, words: pa.Array) -> Matrix:
@@ -166,13 +161,16 @@ def _mentions(definitions: pa.Array, words: pa.Array) -> Matrix:
 
 
 def _matrix(values: Floats | int, rows: Ints, columns: Ints, shape: tuple[int, int]) -> Matrix:
+    from scipy import sparse  # Not on import: planning a build should not wait for it.
+
     known = (rows >= 0) & (columns >= 0)
     cells = np.broadcast_to(np.asarray(values, np.float32), len(rows))[known]
     return sparse.csr_array((cells, (rows[known], columns[known])), shape=shape)
 
 
 def _diagonal(values: Any) -> Matrix:
-    return sparse.diags_array(np.asarray(values, np.float32), format="csr")
+    places = np.arange(len(values))
+    return _matrix(values, places, places, (len(values), len(values)))
 
 
 def _inverse(values: Floats) -> Floats:

@@ -56,8 +56,9 @@ def read_similarity(source: Source) -> list[tuple[str, str, float]]:
     column = None
     for line, cells in sheets.read_sheet(source, [_FIRST, _SECOND, _SCORE], extra_columns=True):
         numbers = (at for at in range(2, len(cells)) if _number(cells[at]) is not None)
-        if column is None and (column := next(numbers, None)) is None and line == 1:
-            continue  # A header in words that we do not know.
+        column = column or next(numbers, None)
+        if not column and re.fullmatch(r"(.{3,})[1A]\n\1[2B]", "\n".join(cells[:2])):
+            continue  # A header in words that we do not know, such as `Wort A, Wort B`.
         cell = cells[min(column or 2, len(cells) - 1)]
         if (score := _number(cell)) is None or not (cells[0] and cells[1]):
             source.fail(line, f"two words and a score are expected, not {cells[:2]} and {cell!r}.")

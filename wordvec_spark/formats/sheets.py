@@ -23,6 +23,7 @@ class Field(NamedTuple):
     name: str
     aliases: str = ""
     required: bool = True
+    is_prose: bool = False
 
     def find(self, headings: list[str]) -> int | None:
         wanted = (heading_key(name) for name in (self.name, *self.aliases.split()))
@@ -183,7 +184,16 @@ def _by_position(
 
     separator = max(_SEPARATORS if any(map(fit, _SEPARATORS)) else parsed, key=preference)
     usual = Counter(widths[separator].values()).most_common(1)
-    if usual and (not fit(separator) or (usual[0][0] > needed and not extra_columns)):
+    full = [
+        row.cells
+        for row in parsed[separator][0]
+        if len(row.cells) >= needed and row.cells[needed - 1]
+    ]
+    spaces = [sum(cells[at].strip().count(" ") for cells in full) for at in (0, needed - 1)]
+    looks_reversed = fields[needed - 1].is_prose and spaces[0] > spaces[1] + len(full)
+    if usual and (
+        looks_reversed or not fit(separator) or (usual[0][0] > needed and not extra_columns)
+    ):
         names = ", ".join(field.name for field in fields if field.required)
         source.fail(
             next(iter(widths[separator])),

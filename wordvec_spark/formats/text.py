@@ -33,7 +33,7 @@ _NOT_TEXT = {
     "an Office spreadsheet or document": re.compile(rb"\xd0\xcf\x11\xe0"),
     "an RTF document": re.compile(rb"\{\\rtf1"),
     "a tar archive": re.compile(rb".{257}ustar[ \x00]", re.DOTALL),
-    "a binary file": re.compile(rb"[^\x00]*\x00|\x89PNG|\xff\xd8\xff"),
+    "a binary file": re.compile(rb"(?:[^\x00]*+\x00){3}|\x89PNG|\xff\xd8\xff"),
 }
 
 

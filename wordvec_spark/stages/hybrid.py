@@ -5,13 +5,14 @@ space, move blocks of columns along the links, and write blocks of rows.
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from wordvec_spark import arrays
+from wordvec_spark import arrays, joining
 from wordvec_spark.arrays import Floats, Ints, Rows, unit_rows
 from wordvec_spark.cluster.worker import one_thread
 from wordvec_spark.config import Config
@@ -21,6 +22,7 @@ from wordvec_spark.store import scratch
 from wordvec_spark.store.senses import read_senses
 from wordvec_spark.store.tables import Part, Table
 
+_NEEDS = ("svd", "distance", "vocabulary", "forms", "graph", "senses")
 _COMMON_WORDS = 30_000  # The space is fitted to these.
 _MIN_DISTANCE_WEIGHT = 0.02
 _MIN_VARIANCE = 1e-3  # Relative to the mean. Whitening would blow weaker directions up from noise.
@@ -55,106 +57,109 @@ def _vectors_of(table: Table, wanted: pa.Array, width: int) -> Floats:
     return vectors
 
 
-def run(job: Job) -> Result:
-    writer, forms, without = job.writer, job.table("forms"), job.settings["without"]
-    vocabulary, graph, senses, svd, distance = map(
-        job.table, ("vocabulary", "graph", "senses", "svd", "distance")
+@dataclass(frozen=True)
+class Sources:
+    vocabulary: Table
+    forms: Table
+    svd: Table
+    graph: Table
+    senses: Table
+    distance: Table
+    width: int
+    origins: int
+    without: list[str]
+
+    def words(self) -> pa.Array:
+        """The corpus's, then the other head words."""
+        chunks = [*self.vocabulary.column("word").chunks, *self.graph.column("word").chunks]
+        return pa.concat_arrays(chunks).unique()
+
+    def common_words(self) -> pa.Array:
+        return arrays.whole(self.vocabulary.column("word")[:_COMMON_WORDS])
+
+    def trust(self) -> float:
+        """A dictionary may shape the whole space as far as it covers the common words."""
+        covered = arrays.positions_in(self.common_words(), self.distance.column("word")) >= 0
+        return min(1, 2 * float(covered.mean())) ** 2 * min(1, self.origins / self.width)
+
+    def weights(self) -> dict[str, float]:
+        distance = max(self.trust() * joining.WEIGHTS["distance"], _MIN_DISTANCE_WEIGHT)
+        return joining.WEIGHTS | {"distance": distance} | dict.fromkeys(self.without, 0.0)
+
+
+def _find_space(sources: Sources) -> list[Floats]:
+    """The maps from `svd` to the space, from `distance` to its components, and from those on."""
+    common, width, weight = sources.common_words(), sources.width, sources.weights()["distance"]
+    corpus = unit_rows(_vectors_of(sources.svd, common, width))
+    distances = _vectors_of(sources.distance, common, sources.origins)
+    with one_thread():
+        components = _axes(distances, width, 0.5)
+        both = np.hstack([corpus, weight * unit_rows(distances @ components)])
+        axes = _axes(both, width, 0.5 * sources.trust())
+    return [axes[:width], components, weight * axes[width:]]
+
+
+def _find_links(sources: Sources) -> list[Any]:
+    words, weights = sources.words(), sources.weights()
+    has_distance = arrays.positions_in(words, sources.distance.column("word")) >= 0
+    links = joining.find_links(
+        words,
+        arrays.to_numpy(sources.vocabulary.column("count")),
+        sources.forms.column("word"),
+        read_senses(sources.senses),
+        weights["distance"] * has_distance,
+        weights,
     )
+    return [array for rows in links for array in rows]
+
+
+def run(job: Job) -> Result:
     width, origins = (job.upstream[name].statistics["dimensions"] for name in ("svd", "distance"))
+    tables = {name: job.table(name) for name in _NEEDS}
+    sources = Sources(**tables, width=width, origins=origins, without=job.settings["without"])
+    writer, column_blocks = job.writer, -(-width // LANES)
 
-    def all_words() -> pa.Array:
-        return pa.concat_arrays(
-            [*vocabulary.column("word").chunks, *graph.column("word").chunks]
-        ).unique()
+    def prepare(step: int) -> tuple[str, int]:
+        found = (_find_space, _find_links)[step](sources)
+        return scratch.save(writer, (step,), *found), len(sources.words())
 
-    def recipe() -> tuple[dict[str, float], float]:
-        """A dictionary is trusted with the space as far as it covers the common words."""
-        from wordvec_spark.joining import WEIGHTS
-
-        common = vocabulary.column("word")[:_COMMON_WORDS]
-        covered = float(np.mean(arrays.positions_in(common, distance.column("word")) >= 0))
-        trust = min(1, 2 * covered) ** 2 * min(1, origins / width)
-        weights = WEIGHTS | {"distance": max(trust * WEIGHTS["distance"], _MIN_DISTANCE_WEIGHT)}
-        return weights | dict.fromkeys(without, 0.0), trust
-
-    def find_space() -> str:
-        (weights, trust), common = recipe(), arrays.whole(vocabulary.column("word")[:_COMMON_WORDS])
-        corpus, distances = (
-            unit_rows(_vectors_of(svd, common, width)),
-            _vectors_of(distance, common, origins),
-        )
-        distance_axes = _axes(distances, width, 0.5)
-        both = np.hstack([corpus, weights["distance"] * unit_rows(distances @ distance_axes)])
-        axes = _axes(both, width, 0.5 * trust)
-        return scratch.save(
-            writer, (0,), axes[:width], distance_axes, weights["distance"] * axes[width:]
-        )
-
-    def find_links() -> tuple[str, int]:
-        from wordvec_spark.joining import find_links
-
-        words, (weights, _) = all_words(), recipe()
-        counts = arrays.to_numpy(vocabulary.column("count"))
-        has_distance = weights["distance"] * (
-            arrays.positions_in(words, distance.column("word")) >= 0
-        )
-        links = find_links(
-            words, counts, forms.column("word"), read_senses(senses), has_distance, weights
-        )
-        return scratch.save(writer, (1,), *(array for rows in links for array in rows)), len(words)
-
-    def alone(work: Any) -> Any:
-        with one_thread():
-            return work()
-
-    space, (links_path, size) = job.cluster.tasks([find_space, find_links]).collect(alone)
+    (space, _), (links_path, size) = job.cluster.tasks([0, 1]).collect(prepare)
     edges = even_edges(size, width, job.config.run.block_cells // 2)
-    column_blocks = -(-width // LANES)
 
     def project(task: tuple[Table, Part]) -> Iterator[tuple[int, Piece]]:
-        table, stored = task[0], task[0].read_part(task[1])
-        corpus_axes, distance_axes, joint_axes = scratch.load(space, 3)
-        vectors, is_corpus = arrays.to_matrix(stored["vector"]), table.name == "svd"
+        stored, is_corpus = task[0].read_part(task[1]), task[0].name == "svd"
+        from_corpus, components, from_components = scratch.load(space, 3)
+        vectors = arrays.to_matrix(stored["vector"])
         with one_thread():
-            vectors = (
-                unit_rows(vectors) @ corpus_axes
-                if is_corpus
-                else unit_rows(vectors @ distance_axes) @ joint_axes
-            )
-        rows = arrays.positions_in(stored["word"], all_words())
+            vectors = unit_rows(vectors if is_corpus else vectors @ components)
+            vectors = vectors @ (from_corpus if is_corpus else from_components)
+        rows = arrays.positions_in(stored["word"], sources.words())
         for block in range(column_blocks):
             yield block, (is_corpus, rows, vectors[:, block * LANES : (block + 1) * LANES].copy())
 
     def move(block: tuple[int, list[Piece]]) -> Iterator[tuple[int, tuple[int, Floats]]]:
-        from wordvec_spark.joining import Links, join
-
-        stored = iter(scratch.load(links_path, 3 * len(Links._fields)))
-        links = Links(*map(Rows, stored, stored, stored))
+        stored = iter(scratch.load(links_path, 3 * len(joining.Links._fields)))
+        links, in_corpus = joining.Links(*map(Rows, stored, stored, stored)), sources.svd.rows
         distances, corpus = np.zeros((2, size, block[1][0][2].shape[1]), np.float32)
         for is_corpus, rows, vectors in block[1]:
             (corpus if is_corpus else distances)[rows] = vectors
-        joined = join(links, corpus[: vocabulary.rows], distances)
+        joined = joining.join(links, corpus[:in_corpus], distances)
         # Averaging gives all words a common part, which would lift every cosine.
-        centre = joined[: min(_COMMON_WORDS, vocabulary.rows)].mean(axis=0, dtype=np.float64)
-        joined -= (joined != 0) * (recipe()[1] * centre).astype(np.float32)
+        centre = joined[: min(_COMMON_WORDS, in_corpus)].mean(axis=0, dtype=np.float64)
+        joined -= (joined != 0) * (sources.trust() * centre).astype(np.float32)
         for index, (start, stop) in enumerate(pairwise(edges)):
             yield index, (block[0], joined[start:stop].copy())
 
     def write(block: tuple[int, list[tuple[int, Floats]]]) -> tuple[Part, int]:
         vectors = unit_rows(arrays.side_by_side(block[1]))
-        words = all_words()[edges[block[0]] : edges[block[0] + 1]]
-        return writer.write(block[0], words, arrays.from_matrix(vectors)), int(
-            (~vectors.any(axis=1)).sum()
-        )
+        words = sources.words()[edges[block[0]] : edges[block[0] + 1]]
+        blanks = int(np.count_nonzero(~vectors.any(axis=1)))
+        return writer.write(block[0], words, arrays.from_matrix(vectors)), blanks
 
-    tasks = job.cluster.tasks(
-        [(table, part) for table in (distance, svd) for part in table.parts if part.rows]
-    )
-    written = tasks.shuffle(project, column_blocks).shuffle(move, len(edges) - 1).collect(write)
-    parts, blanks = zip(*sorted(written), strict=True)
+    blocks = [(t, part) for t in (sources.distance, sources.svd) for part in t.parts if part.rows]
+    moved = job.cluster.tasks(blocks).shuffle(project, column_blocks).shuffle(move, len(edges) - 1)
+    parts, blanks = zip(*sorted(moved.collect(write)), strict=True)
     return Result(parts, {"dimensions": width, "words_without_evidence": sum(blanks)})
 
 
-STAGE = Stage(
-    "hybrid", run, lambda _: ["svd", "distance", "vocabulary", "forms", "graph", "senses"], settings
-)
+STAGE = Stage("hybrid", run, lambda _: _NEEDS, settings)

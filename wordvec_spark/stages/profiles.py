@@ -27,8 +27,11 @@ class Evidence(NamedTuple):
     feature: Floats
     word_in_relation: Floats
     relation: Floats
-    total: float
     relation_ids: Ints
+    total: float
+
+    def at(self, cells: Ints) -> "Evidence":
+        return self._make([*(column[cells] for column in self[:-1]), self.total])
 
 
 def mutual_information(c: Evidence) -> Floats:
@@ -80,62 +83,26 @@ def write_profiles(
         )
 
     def write(block: Instances) -> tuple[Part, int, Counter[str]]:
-        known, feature_totals, relation_totals = scratch.load(totals, 3)
         features = block.relations * np.int64(size) + block.contexts
-        place = arrays.positions_in(*map(arrays.from_numpy, (features, known)))
-        word_totals = _totals_by(block.words, block.counts)
-        instances_of = (
-            _instances_in(words_of, terms, tags)[block.words] if words_of else word_totals
-        )
-        is_word = instances_of >= (1 if words_of else how.min_word_count)
-        cells = np.flatnonzero(is_word & (place >= 0))
-        in_relation = _totals_by(
-            block.words * np.int64(relation_count) + block.relations, block.counts
-        )
-        relations = block.relations[cells]
-        counts = (
-            block.counts[cells],
-            word_totals[cells],
-            feature_totals[place[cells]],
-            in_relation[cells],
-        )
-        pair, word, feature, word_in_relation = (column.astype(np.float64) for column in counts)
-        weights, active = weigh(
-            Evidence(
-                pair,
-                word,
-                feature,
-                word_in_relation,
-                relation_totals[relations],
-                relation_totals.sum(),
-                relations,
-            )
-        )
-        left = Counter(
-            dict(zip(_FILTERS, map(int, (is_word.sum(), len(cells), active.sum())), strict=True))
-        )
+        evidence = _evidence(block, features, *scratch.load(totals, 3))
+        sizes = _instances_in(words_of, terms, tags)[block.words] if words_of else evidence.word
+        is_word = sizes >= (1 if words_of else how.min_word_count)
+        cells = np.flatnonzero(is_word & (evidence.feature > 0))
+        weights, active = weigh(evidence.at(cells))
+        passed = (int(is_word.sum()), len(cells), int(active.sum()))
+        left = Counter(dict(zip(_FILTERS, passed, strict=True)), instances=int(block.counts.sum()))
         cells = cells[active]
         starts = arrays.run_starts(block.words[cells])
         term, tag = np.divmod(block.words[cells[starts]], len(tags))
-        rows = Rows(
-            np.append(starts, len(cells)), features[cells], weights[active].astype(np.float32)
+        profiles = Profiles(
+            arrays.take(terms.column("word"), term),
+            arrays.take(arrays.strings(tags), tag),
+            sizes[cells[starts]].astype(np.int64),
+            Rows(np.append(starts, len(cells)), features[cells], weights[active].astype("f4")),
+            block.counts[cells],
+            np.zeros(len(starts), np.float32),
         )
-        names = arrays.take(terms.column("word"), term), arrays.take(arrays.strings(tags), tag)
-        left["instances"] = int(block.counts.sum())
-        return (
-            writer.write(
-                block.block,
-                *Profiles(
-                    *names,
-                    instances_of[cells[starts]],
-                    rows,
-                    block.counts[cells],
-                    np.zeros(len(starts), np.float32),
-                ).columns(),
-            ),
-            len(cells),
-            left,
-        )
+        return writer.write(block.block, *profiles.columns()), len(cells), left
 
     [totals] = counted.blocks.shuffle(total_features, 1).collect(save_totals)
     parts, cells, tallies = zip(*sorted(counted.blocks.collect(write)), strict=True)
@@ -144,6 +111,23 @@ def write_profiles(
     if not sum(cells):
         statistics["emptied_by"] = next(f"features.{name}" for name in _FILTERS if not left[name])
     return Result(parts, statistics, details={"relations": counted.relations, "cells": cells})
+
+
+def _evidence(
+    block: Instances, features: Ints, common: Ints, feature_totals: Ints, relation_totals: Floats
+) -> Evidence:
+    """A feature that is not among the `common` ones gets the total 0."""
+    place = arrays.positions_in(arrays.from_numpy(features), arrays.from_numpy(common))
+    word_and_relation = block.words * np.int64(len(relation_totals)) + block.relations
+    return Evidence(
+        block.counts.astype(np.float64),
+        _totals_by(block.words, block.counts),
+        np.append(feature_totals, 0.0)[place],
+        _totals_by(word_and_relation, block.counts),
+        relation_totals[block.relations],
+        block.relations,
+        float(relation_totals.sum()),
+    )
 
 
 def _instances_in(profiles: Table, terms: Table, tags: tuple[str, ...]) -> Ints:
@@ -157,10 +141,12 @@ def _instances_in(profiles: Table, terms: Table, tags: tuple[str, ...]) -> Ints:
     return counts
 
 
-def _totals_by(groups: Ints, counts: Ints) -> Ints:
+def _totals_by(groups: Ints, counts: Ints) -> Floats:
     """For each cell, the sum over its run of equal `groups`."""
     starts = arrays.run_starts(groups)
-    return np.repeat(arrays.run_sums(counts, starts), np.diff(starts, append=len(groups)))
+    return np.repeat(
+        arrays.run_sums(counts, starts).astype(np.float64), np.diff(starts, append=len(groups))
+    )
 
 
 def run(job: Job) -> Result:

@@ -11,7 +11,9 @@ from wordvec_spark.formats.sheets import Field
 from wordvec_spark.formats.text import Source
 
 _WORD = Field("word", "term headword lemma entry name words terms title")
-_DEFINITION = Field("definition", "gloss meaning description definitions explanation def text")
+_DEFINITION = Field(
+    "definition", "gloss meaning description definitions explanation def text", is_prose=True
+)
 _LISTS = {"synonyms": "synonym", "antonyms": "antonym", "related": "related"}
 _WIKTEXTRACT_LISTS = {"hypernyms": "hypernym", "hyponyms": "hyponym", "coordinate_terms": "related"}
 _SENSE_HOLDERS = {"senses", "meanings", "pos", "entries"}
@@ -26,6 +28,9 @@ def read_sheet(source: Source) -> Dictionary:
     for line, (word, definition, *cells) in sheets.read_sheet(source, [_WORD, _DEFINITION, *lists]):
         if not word:
             source.bad_record(line, "a definition without a word.")
+            continue
+        if not definition and (word.count(" ") > 3 or not any(map(str.isalnum, word))):
+            source.bad_record(line, f"{word[:40]!r} has no definition. Is a separator missing?")
             continue
         sense = dictionary.define([word], definition)
         for kind, cell in zip(_LISTS.values(), cells, strict=True):
