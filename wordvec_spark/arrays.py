@@ -5,7 +5,7 @@ tasks and queries do.
 """
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +15,7 @@ Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
 Bytes = NDArray[np.uint8]
 Flags = NDArray[np.bool_]
-Column = pa.Array | pa.ChunkedArray
+Column: TypeAlias = pa.Array | pa.ChunkedArray
 
 
 class Rows(NamedTuple):
@@ -63,7 +63,8 @@ def run_starts(values: NDArray[Any]) -> Ints:
 
 
 def run_sums(counts: Ints, starts: Ints) -> Ints:
-    return np.diff(offsets_of(counts)[np.append(starts, len(counts))])
+    sums: Ints = np.diff(offsets_of(counts)[np.append(starts, len(counts))])
+    return sums
 
 
 def whole(column: Column) -> pa.Array:

@@ -4,19 +4,18 @@ import json
 import os
 import re
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from stat import S_ISDIR, S_ISREG
-from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar, cast
+from typing import TYPE_CHECKING, Any, BinaryIO, cast
 
 from wordvec_spark.errors import UsageError
 
 if TYPE_CHECKING:
     from pyarrow.fs import FileInfo, FileSystem
 
-T = TypeVar("T")
 PathLike = str | os.PathLike[str]
 
 _URI = re.compile(r"([A-Za-z][A-Za-z0-9+.-]+)://([^/]*)(.*)", re.DOTALL)
@@ -60,9 +59,9 @@ def resolve(path: PathLike, base: str = ".") -> str:
     return f"{_SCHEME_ALIASES.get(scheme, scheme)}://{host}{rest.rstrip('/')}"
 
 
-def as_list(given: T | Sequence[T]) -> list[T]:
-    """For arguments that take one path or several."""
-    return list(given) if isinstance(given, list | tuple) else [cast(T, given)]
+def as_list(given: Any) -> list[Any]:
+    """For arguments that take one thing or several."""
+    return list(given) if isinstance(given, list | tuple) else [given]
 
 
 def is_remote(path: str) -> bool:

@@ -122,7 +122,9 @@ def find_links(
         "related": mutual("related"),
         "antonyms": opposed,
     }
-    from_senses = sum(weights[kind] * _unit(has_sense @ linked) for kind, linked in by_kind.items())
+    from_senses: Matrix = sum(
+        weights[kind] * _unit(has_sense @ linked) for kind, linked in by_kind.items()
+    )
 
     # A sense less its antonyms points the way in which it differs from them. That direction spreads
     # to related senses, so that `splendid` leans away from `bad` as `good` does.

@@ -1,5 +1,6 @@
 """The commands that score a build, and those that apply its classifiers to the user's own data."""
 
+from collections.abc import Callable
 from typing import Any
 
 import click
@@ -22,7 +23,7 @@ def known_encoding(name: str) -> str:
     return name if name == "utf-8" else Config(corpus={"encoding": name}).corpus.encoding
 
 
-def _files(name: str, description: str) -> Any:
+def _files(name: str, description: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
     return click.option(name, multiple=True, metavar="FILE", help=description)
 
 
@@ -70,7 +71,7 @@ def evaluate(
         return say_json(evaluation.to_json())
     groups: dict[str, list[dict[str, object]]] = {}
     for score in evaluation.scores:
-        row = {
+        row: dict[str, object] = {
             "system": score.system,
             "score": score.value,
             "95% interval": score.interval and "{:.3f} to {:.3f}".format(*score.interval),

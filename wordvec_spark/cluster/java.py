@@ -39,7 +39,7 @@ def java_environment(scratch: str) -> dict[str, str]:
     script.chmod(0o700)
     if not os.access(script, os.X_OK):  # The folder is mounted noexec.
         return {"JAVA_HOME": str(java.parent.parent)}
-    archive = _class_archive(java, Path(_find_spark_home(), "jars"))  # type: ignore[no-untyped-call]
+    archive = _class_archive(java, Path(_find_spark_home(), "jars"))
     return {"JAVA_HOME": scratch, "WORDVEC_JAVA": str(java), "WORDVEC_CLASSES": archive}
 
 

@@ -105,8 +105,8 @@ def _stop_jvm() -> None:
         gateway.proc.stdin.close()
 
 
-def is_local(master: str) -> bool:
-    return master.partition("[")[0] == "local"
+def is_local(master: str | None) -> bool:
+    return str(master).partition("[")[0] == "local"
 
 
 def _memory_bytes() -> int:
@@ -174,7 +174,7 @@ def _environment(changes: dict[str, str]) -> Iterator[None]:
 
 def _ship_package(context: "SparkContext") -> None:
     """Executors need our dependencies, but not this package: they get the driver's own copy."""
-    was_sent = "wordvec_spark.zip" in context._python_includes
+    was_sent = "wordvec_spark.zip" in (context._python_includes or ())
     if is_local(context.master) or was_sent or not PACKAGE.is_dir():
         return
     archive = Path(context._temp_dir, "wordvec_spark.zip")  # Spark deletes this folder on exit.

@@ -83,15 +83,11 @@ class Tasks(Generic[T]):
 
     def results(self) -> list[T]:
         """Run the tasks. Run again, they start from their last shuffle, whose files Spark keeps."""
-        from py4j.protocol import Py4JJavaError
-
         try:
             return self.rdd.collect()
         except Exception as error:
-            is_java = isinstance(error, Py4JJavaError)
-            raise _in_plain_words(
-                error.java_exception.toString() if is_java else str(error)
-            ) from error  # type: ignore[attr-defined]
+            in_java = getattr(error, "java_exception", None)
+            raise _in_plain_words(in_java.toString() if in_java else str(error)) from error
 
 
 def _in_plain_words(failure: str) -> WordvecError:

@@ -153,7 +153,7 @@ def evaluate(
 
 
 def score_vectors(vectors: Vectors, data: Yardsticks) -> list[Score]:
-    protocols = list(dict.fromkeys([data.protocol, replace(data.protocol, **senses_task.BEST)]))  # type: ignore[arg-type]
+    protocols = list(dict.fromkeys([data.protocol, replace(data.protocol, **senses_task.BEST)]))
     scores = [score_similarity(vectors, *named) for named in data.similarity.items()]
     scores += [score_entailment(vectors, *named) for named in data.entailment.items()]
     for named in data.polarity.items():

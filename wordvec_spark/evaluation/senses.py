@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -33,7 +33,7 @@ class Protocol:
     draws: int = 10
 
 
-BEST = {"model": "weighted", "method": "ridge"}
+BEST: dict[str, Any] = {"model": "weighted", "method": "ridge"}
 
 
 class Surroundings(NamedTuple):
@@ -181,7 +181,7 @@ def label_senses(
             raise UsageError(f"The examples show {len(names)} senses of {word!r}; two are needed.")
         views = _Views(
             vectors, surroundings(vectors, [*taught[word], *asked]).tokens, Protocol(**BEST)
-        )  # type: ignore[arg-type]
+        )
         among, similarities = np.split(views.similarities(np.arange(len(classes))), [len(classes)])
         support = classify.support(BEST["method"], similarities, among, classes)
         for context, row, covered in zip(

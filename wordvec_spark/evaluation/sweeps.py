@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +17,7 @@ Words = Sequence[Sequence[Context]]
 
 _CONTEXT_SIZES = (1, 2, 5, 10, 20, 50)
 _DIMENSIONS = (1, 3, 10, 30, 100, 300, 1000, 3000, 10_000)
-_LATER_FIGURES = {"window": 10, "examples": 10}
+_LATER_FIGURES: dict[str, Any] = {"window": 10, "examples": 10}
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ def sense_sweeps(
         cuts = [*(d for d in _DIMENSIONS if d < width), width]
         by_dimension[vectors.name] = [
             (d, accuracy(replace(protocol, **_LATER_FIGURES), d)) for d in cuts
-        ]  # type: ignore[arg-type]
+        ]
     accuracy_label, chance = "balanced accuracy", _chance(words)
     return [
         Sweep(
@@ -87,7 +88,7 @@ def corpus_size_sweep(
 ) -> Sweep:
     series: Series = {}
     for tokens, vectors in sized:
-        point = (tokens, _sense_accuracy(vectors, words)(replace(protocol, **_LATER_FIGURES)))  # type: ignore[arg-type]
+        point = (tokens, _sense_accuracy(vectors, words)(replace(protocol, **_LATER_FIGURES)))
         series[vectors.name] = sorted([*series.get(vectors.name, []), point])
     return Sweep(
         5, "Word senses by corpus size", "tokens", "balanced accuracy", True, _chance(words), series

@@ -206,7 +206,8 @@ def score_pseudo_words(
     )
     thesaurus = build.thesaurus()
     entries = {noun: thesaurus.entries(noun).get("NOUN", -1) for noun in common}
-    found = thesaurus.neighbours(set(entries.values()) - {-1}, _PSEUDO_NEIGHBOURS) | {-1: []}
+    found = thesaurus.neighbours(set(entries.values()) - {-1}, _PSEUDO_NEIGHBOURS)
+    found[-1] = []
     votes = [
         sum(seen[other, verb] - seen[other, decoys[verb]] for other, _ in found[entries[noun]])
         for noun, verb in tests

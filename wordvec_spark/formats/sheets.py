@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from wordvec_spark.formats import text
 from wordvec_spark.formats.text import Source
@@ -106,8 +106,8 @@ def read_word_list(source: Source) -> Iterator[Row]:
             yield Row(number, [term[1:-1] if quoted else term])
 
 
-def _reader(lines: Iterable[str], separator: str, quoting: bool) -> "csv._reader.Reader":  # type: ignore[name-defined]
-    style = csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE
+def _reader(lines: Iterable[str], separator: str, quoting: bool) -> Any:
+    style: Any = csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE
     # Spaces after a closing quote are a common slip, and harmless.
     padded = re.compile(f'(?<=[^"]") +(?=[{re.escape(separator)}\r\n]|$)')
     tidy = (padded.sub("", line) if '" ' in line[-4:] else line for line in lines)

@@ -25,8 +25,8 @@ def number_spans(text: Bytes, edges: Ints) -> tuple[Ints, pa.Array]:
     size = min(1 << 19, 1 << (2 * len(ids) + 4 * _BATCH).bit_length())
     while True:
         first_spans = np.empty(size // 2, np.int32)
-        table, batch = np.zeros(2 * size, np.uint64), np.zeros((2, _BATCH), np.uint64)
-        found = _number(text, edges, table, *batch, ids, first_spans)
+        table, (heads, slots) = np.zeros(2 * size, np.uint64), np.zeros((2, _BATCH), np.uint64)
+        found = _number(text, edges, table, heads, slots, ids, first_spans)
         if found >= 0:
             break
         size *= 4

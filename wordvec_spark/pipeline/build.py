@@ -142,7 +142,7 @@ def _go_live(plan: Plan, folder: Folder, manifest: Manifest, yardsticks: gates.F
     if (live := plan.live) and _content(live) == _content(manifest):
         log.info("nothing has changed: build %s stays live", live.id)
         return live
-    before = live and Build(folder.root, live)
+    before = Build(folder.root, live) if live else None
     failures, scores = gates.check(
         plan.config.gates, yardsticks, Build(folder.root, manifest), before
     )

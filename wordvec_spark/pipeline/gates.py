@@ -21,7 +21,7 @@ def read_yardsticks(gates: Gates) -> Floors:
         "senses": gates.min_senses,
     }
     return [
-        (Yardsticks.read(**{task: [path]}), floor)
+        (Yardsticks.read(None, "utf-8", **{task: [path]}), floor)
         for task, by_file in floors.items()
         for path, floor in by_file.items()
     ]

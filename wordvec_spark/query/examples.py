@@ -42,7 +42,7 @@ def _nearby(ids: Ints, word: int, offset: int, context: int) -> Ints:
     places = places[ids[places + offset] == context]
     for step in range(min(offset, 0), max(offset, 0)):
         places = places[ids[places + step] != kernels.BOUNDARY]
-    return places
+    return np.asarray(places)
 
 
 def _in_parses(build: Build, missing: set[Wanted]) -> Iterator[tuple[Wanted, str]]:

@@ -106,8 +106,8 @@ def _by_definitions(build: Build, first: str, second: str) -> Reasons:
 def _definitions_using(
     senses: Senses, word: str, used: int, heads: arrays.Column, lemmas: str | None
 ) -> list[str]:
-    own = np.flatnonzero(arrays.positions_in(senses.words, arrays.strings([word])) == 0)
-    own = senses.sense_of_word[own[np.argsort(senses.ranks[own], kind="stable")]]
+    members = np.flatnonzero(arrays.positions_in(senses.words, arrays.strings([word])) == 0)
+    own = senses.sense_of_word[members[np.argsort(senses.ranks[members], kind="stable")]]
     texts = arrays.take(senses.definitions, own[senses.is_defined[own]]).to_pylist()
     tokens = kernels.tokens.tokenize_each(texts)
     uses = tokens.as_rows(graph.head_words_of(tokens.words, heads, lemmas))

@@ -89,7 +89,8 @@ def _pairs(build: Build, counts: pa.Table) -> list[pa.Array]:
 
 def _cells(column: arrays.Column) -> Iterator[str]:
     if not pa.types.is_string(column.type):
-        return iter(column.cast(pa.string()).to_pylist())
+        numbers: list[str] = column.cast(pa.string()).to_pylist()
+        return iter(numbers)
     words, places = arrays.distinct(column)
     return map([_cell(word) for word in words.to_pylist()].__getitem__, places.tolist())
 

@@ -31,7 +31,8 @@ class Evidence(NamedTuple):
     total: float
 
     def at(self, cells: Ints) -> "Evidence":
-        return self._make([*(column[cells] for column in self[:-1]), self.total])
+        columns: list[Any] = [column[cells] for column in self[:-1]]
+        return Evidence._make([*columns, self.total])
 
 
 def mutual_information(c: Evidence) -> Floats:
@@ -90,7 +91,7 @@ def write_profiles(
         cells = np.flatnonzero(is_word & (evidence.feature > 0))
         weights, active = weigh(evidence.at(cells))
         passed = (int(is_word.sum()), len(cells), int(active.sum()))
-        left = Counter(dict(zip(_FILTERS, passed, strict=True)), instances=int(block.counts.sum()))
+        left = Counter(dict(zip(_FILTERS, passed, strict=True), instances=int(block.counts.sum())))
         cells = cells[active]
         starts = arrays.run_starts(block.words[cells])
         term, tag = np.divmod(block.words[cells[starts]], len(tags))

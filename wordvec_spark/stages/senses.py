@@ -39,7 +39,7 @@ def run(job: Job) -> Result:
         return writer.write(task[0], *_columns(senses)), source.problems + stated
 
     parts, counts = zip(*job.cluster.tasks(list(enumerate(paths))).collect(read), strict=True)
-    return Result(parts, {"dictionaries": len(paths), **sum(counts, Counter())})
+    return Result(parts, {"dictionaries": len(paths), **sum(counts, Counter[str]())})
 
 
 def _columns(senses: list[Sense]) -> list[pa.Array]:

@@ -53,7 +53,8 @@ class Record:
         paths = [part[0] for part in (*parts, *details.get("shards", ()), *pieces)]
         if not _FOLDER.fullmatch(fields["path"]) or not all(map(_PART.fullmatch, paths)):
             raise ValueError("a table's path leads outside the tables of this folder")
-        return cls(**{key: fields[key] for key in cls.__dataclass_fields__} | {"parts": parts})
+        fields = fields | {"parts": parts}
+        return cls(**{key: fields[key] for key in cls.__dataclass_fields__})
 
 
 @dataclass(frozen=True)

@@ -50,7 +50,7 @@ def find_dictionaries(paths: Sequence[str]) -> Found:
             dictionaries.add(entry.path)
             parts.append(entry)
             articles = dictd.article_file(entry.path) if source.suffix == "index" else None
-            parts += filter(None, [articles and files.stat(articles)])
+            parts += filter(None, [files.stat(articles)] if articles else [])
         else:
             listing.skipped[entry.path] = "not named like a dictionary"
     listing.found = parts
