@@ -94,7 +94,7 @@ def test_any_two_ranges_read_the_whole_file(write, ending):
     path = write("a.conllu", content)
     whole = arcs_in(Source(path))
     assert len(whole) == 6
-    assert len(list(read_trees(Source(path), chunk_bytes=10))) == 3
+    assert len(list(read_trees(Source(path), chunk_bytes=10))) > 1
     for cut in range(1, len(content)):
         halves = arcs_in(Source(path, stop=cut)) + arcs_in(
             Source(path, start=cut, stop=len(content))

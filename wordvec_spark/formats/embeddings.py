@@ -15,6 +15,7 @@ from wordvec_spark.formats import text
 from wordvec_spark.formats.text import Source
 
 _HEADER = re.compile(rb"(\d{1,12}) +(\d{1,6})[ \t]*\r?\n")
+_NUMBER = re.compile(rb"[-+]?(\d+\.?\d*|\.\d+|nan|inf)(e[-+]?\d+)?", re.IGNORECASE)
 _VALUES_AT_ONCE = 1 << 20
 
 
@@ -25,8 +26,8 @@ def read_vectors(source: Source) -> tuple[list[str], Floats]:
     width = int(header[2]) if header else len(first) - 1
     if width < 1:
         source.fail(1, "neither word2vec's format nor GloVe's.")
-    is_text = len(first) > width and all(re.fullmatch(rb"[!-~]+", cell) for cell in first[-width:])
-    if header and not is_text:
+    is_text = len(first) > width and all(_NUMBER.fullmatch(cell) for cell in first[-width:])
+    if header and (not is_text or b"\0" in start):
         words, matrix = _read_binary(source, header.end(), int(header[1]), width)
     else:
         text.require_text(source, start)

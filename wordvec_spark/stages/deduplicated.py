@@ -49,7 +49,9 @@ def run(job: Job) -> Result:
         order = np.lexsort((documents, hashes))
         copies = np.sort(documents[order[1:]][hashes[order[1:]] == hashes[order[:-1]]])
         for index in range(len(shards)):
-            first, last = np.searchsorted(copies, [*first_documents[index : index + 2], 0, 1])
+            first, last = np.searchsorted(
+                copies, [first_documents[index], first_documents[index + 1] + 1]
+            )
             yield index, copies[first:last] - first_documents[index]
 
     def rewrite(block: tuple[int, list[Ints]]) -> Shard:
