@@ -168,8 +168,9 @@ def test_an_executor_is_killed_mid_stage(standalone, inputs, expected, tmp_path)
     environment = os.environ | {"SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}
     with running([*submit, "--", *arguments(inputs, tmp_path / "out")], env=environment) as build:
         wait_until(lambda: list(tmp_path.glob("out/tables/vocabulary-*.json")))
-        [executor] = workers[0].children()
-        executor.kill()
+        wait_until(lambda: [child for child in workers[0].children() if child.name() == "java"])[
+            0
+        ].kill()
         assert build.wait() == 0
     assert all_tables(wv.load(tmp_path / "out")) == expected
 

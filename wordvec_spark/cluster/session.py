@@ -54,7 +54,7 @@ def spark_context(spark: Any, master: str | None, verbose: bool) -> Iterator["Sp
             }
             properties["spark.master"] = master
             if not verbose and not submitted.contains("spark.log.level"):
-                properties["spark.log.level"] = "ERROR"
+                properties["spark.log.level"] = "OFF"  # Failures still arrive, as exceptions.
         else:
             # Not $TMPDIR, which can be too long for a socket's name.
             scratch = cleanup.enter_context(
