@@ -81,13 +81,13 @@ def report_ratio(name, peer_seconds, our_seconds):
     report(name, f"{peer_seconds:.2f} s / {our_seconds:.2f} s = {peer_seconds / our_seconds:.1f}x")
 
 
-def markdown_table(header, rows):
+def markdown_row(cells):
     """Numbers are shown to three places."""
-    lines = [header, ["---"] * len(header), *rows]
-    cells = (
-        [f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in line] for line in lines
-    )
-    return "".join(f"| {' | '.join(line)} |\n" for line in cells)
+    return f"| {' | '.join(f'{c:.3f}' if isinstance(c, float) else str(c) for c in cells)} |"
+
+
+def markdown_table(header, rows):
+    return "".join(f"{markdown_row(line)}\n" for line in [header, ["---"] * len(header), *rows])
 
 
 def evaluation_files(data):

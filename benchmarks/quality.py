@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 import wordvec_spark as wv
-from benchmarks.harness import evaluation_files, markdown_table
+from benchmarks.harness import evaluation_files, markdown_row, markdown_table
 from wordvec_spark import arrays
 from wordvec_spark.cluster.session import spark_context
 from wordvec_spark.evaluation.run import Yardsticks, score_vectors
@@ -38,7 +38,7 @@ def quality(build, skip_gram, others, data, work):
             float(np.mean(spearman)),
             *(s.value for s in scores if "balanced" in s.metric),
         ]
-        print(markdown_table(cells, []).splitlines()[0], flush=True)
+        print(markdown_row(cells), flush=True)
 
     def variant(name, **options):
         inputs = {kind: built.manifest.settings[kind]["paths"] for kind in ("corpus", "dictionary")}

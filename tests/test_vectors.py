@@ -90,6 +90,15 @@ def test_hybrid_covers_both_sources(zoo):
     assert zoo.explain("good", "bad").reasons["stated"][0]["relation"] == "antonym"
 
 
+def test_a_phrase_and_its_head_word_share_their_evidence(build):
+    text = zoo_text(200).replace("cat", "house cat")
+    built = build(
+        "hybrid", text, [("house cat", "a pet"), ("pet", "dog")], phrases__words=["house cat"]
+    )
+    assert built.vectors().similarity("house cat", "house_cat") == pytest.approx(1)
+    assert {"house cat", "house_cat"} <= set(built.vectors().words)
+
+
 def test_a_small_glossary_leaves_other_words_as_they_were(build):
     built = build("hybrid", as_text(DOCUMENTS), [("w1", "w2 w3"), ("w2", "w1")])
     untouched = [cosines(built.vectors(table).matrix[10:50]) for table in ("svd", "hybrid")]

@@ -140,6 +140,11 @@ def find_links(
     )
 
     is_head = has_sense.sum(axis=1) > 0
+    # The corpus's `new_york` and the dictionary's `new york` are one term.
+    spaced = arrays.strings(word.replace("_", " ") for word in words[:in_corpus].to_pylist())
+    twin = arrays.positions_in(spaced, words[in_corpus:])
+    twins = _matrix(1, np.arange(in_corpus), np.where(twin < 0, -1, in_corpus + twin), (size, size))
+    inflections = _diagonal(~is_head * (has_lemma @ is_head)) @ has_lemma
     matrices = (
         from_corpus,
         definitions,
@@ -150,7 +155,7 @@ def find_links(
         seeds,
         _CONTRAST_DECAY * steps,
         from_contrast,
-        _diagonal(np.ones(size)) + _diagonal(~is_head * (has_lemma @ is_head)) @ has_lemma,
+        _diagonal(np.ones(size)) + inflections + twins + twins.T,
     )
     by_rows = (matrix.tocsr() for matrix in matrices)
     return Links(*(Rows(m.indptr, m.indices, m.data.astype(np.float32)) for m in by_rows))

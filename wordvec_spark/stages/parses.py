@@ -11,6 +11,7 @@ from typing import Any
 import pyarrow as pa
 
 from wordvec_spark import files
+from wordvec_spark.cluster.worker import one_thread
 from wordvec_spark.config import Config
 from wordvec_spark.errors import UsageError
 from wordvec_spark.formats.corpus import END
@@ -45,7 +46,9 @@ def settings(config: Config) -> dict[str, Any]:
 @cache
 def _load(model: str) -> Any:
     import spacy
+    from thinc.api import NumpyOps, set_current_ops
 
+    set_current_ops(NumpyOps(use_blis=False))  # On newer processors BLIS has only its plain kernel.
     return spacy.load(model, exclude=["ner"])
 
 
@@ -92,7 +95,8 @@ def run(job: Job) -> Result:
         pack = Pack()
         for index, text in enumerate(reader.read(splits, pack)):
             documents = _load(model).pipe(_passages(text, lines_are_paragraphs), batch_size=64)
-            sentences = list(_as_conllu(documents))
+            with one_thread():
+                sentences = list(_as_conllu(documents))
             content = pa.compress("".join(sentences).encode(), "zstd")
             path = f"{writer.folder}/part-{task:05}-{index}.zst"
             with files.create(f"{writer.root}/{path}") as file:
