@@ -57,6 +57,14 @@ def test_an_explanation_gives_the_score_and_its_reasons(zoo, wordvec, table):
     )
 
 
+@pytest.mark.parametrize("table", ["hybrid", "thesaurus"])
+def test_rare_neighbours_can_be_left_out(zoo, table):
+    counts = {row["word"]: row["count"] for row in zoo.table("vocabulary").to_pylist()}
+    every, floor = zoo.similar("cat", table, 100), counts["dog"]
+    common = [found for found in every if counts.get(found.word, 0) >= floor]
+    assert zoo.similar("cat", table, 5, min_count=floor) == common[:5] != every[:5]
+
+
 def test_examples_come_from_the_tokenised_text(zoo):
     for example in zoo.explain("cat", "dog", examples=2).reasons["examples"]:
         assert len(example["text"].split()) == 5

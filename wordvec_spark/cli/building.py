@@ -68,7 +68,8 @@ def demo(out: str) -> None:
     for word in WORDS:
         say(word)
         for table in [name for name in NEIGHBOUR_TABLES if name in built.tables]:
-            say(f"  {table:<13}{', '.join(found.word for found in built.similar(word, table, 6))}")
+            found = built.similar(word, table, 6, min_count=1)  # Webster's has many archaic words.
+            say(f"  {table:<13}{', '.join(neighbour.word for neighbour in found)}")
     evaluate(built, sweeps=True).write_report(report := f"{built.root}/report.html")
     say(f"\nReport: {report}")
     say(f"Try: wordvec explain {out} war peace --table distance")

@@ -81,19 +81,14 @@ def _brief(value: object) -> str:
 @click.option("--minus", multiple=True, metavar="WORD", help="Subtract this word's vector.")
 @table_option
 @click.option("-k", type=click.IntRange(1), default=10, show_default=True, help="How many.")
+@click.option(
+    "--min-count", type=click.IntRange(0), default=0, help="A neighbour's lowest frequency."
+)
 @pos_option
 @json_option
-def similar(
-    folder: str,
-    words: tuple[str, ...],
-    minus: tuple[str, ...],
-    table: str | None,
-    k: int,
-    pos: str | None,
-    as_json: bool,
-) -> None:
+def similar(folder: str, as_json: bool, **options: Any) -> None:
     """List the nearest neighbours of a word, or of the sum of several."""
-    rows = [found._asdict() for found in load(folder).similar(words, table, k, minus, pos)]
+    rows = [found._asdict() for found in load(folder).similar(**options)]
     say_json(rows) if as_json else say_table(rows, header=False)
 
 

@@ -98,19 +98,24 @@ class Build:
         k: int = 10,
         minus: str | Sequence[str] = (),
         pos: str | None = None,
+        min_count: int = 0,
     ) -> list[Neighbour]:
-        """The nearest neighbours of a word, or of a sum of words, by default in the best table."""
+        """The nearest neighbours of a word, or of a sum of words, by default in the best table.
+
+        `min_count` leaves out rarer neighbours, such as those that only the dictionary has.
+        """
         words = files.as_list(words)
         table = table or ("thesaurus" if pos else None)
         is_sum = len(words) != 1 or bool(minus)
         table = self.choose(
             table, *((VECTOR_TABLES, "vectors") if is_sum else (NEIGHBOUR_TABLES, "neighbours"))
         )
+        among = self.commonest_words(table, min_count) if min_count else None
         if table == "thesaurus":
-            return self.thesaurus().most_similar(words[0], k, pos)
+            return self.thesaurus().most_similar(words[0], k, pos, among)
         if pos:
             raise UsageError(f"Only the thesaurus has parts of speech, not {table}.")
-        return self.vectors(table).most_similar(words, minus, k)
+        return self.vectors(table).most_similar(words, minus, k, among)
 
     def neighbours(
         self, table: str, words: Sequence[str], k: int, among: Sequence[str] | None = None

@@ -86,9 +86,12 @@ class Thesaurus:
                     found[entry].append(Neighbour(*neighbour))
         return found
 
-    def most_similar(self, word: str, topn: int = 10, pos: str | None = None) -> list[Neighbour]:
-        entry = self.entry(word, pos)
-        return self.neighbours([entry], topn)[entry]
+    def most_similar(
+        self, word: str, topn: int = 10, pos: str | None = None, among: Iterable[str] | None = None
+    ) -> list[Neighbour]:
+        entry, allowed = self.entry(word, pos), None if among is None else set(among)
+        found = self.neighbours([entry], len(self.words))[entry]
+        return [other for other in found if allowed is None or other.word in allowed][:topn]
 
     def profiles(self, *entries: int) -> Profiles:
         rows = []

@@ -141,22 +141,27 @@ class Vectors:
         return float(self.unit(first) @ self.unit(second))
 
     def most_similar(
-        self, positive: str | Sequence[str] = (), negative: str | Sequence[str] = (), topn: int = 10
+        self,
+        positive: str | Sequence[str] = (),
+        negative: str | Sequence[str] = (),
+        topn: int = 10,
+        among: Sequence[str] | None = None,
     ) -> list[Neighbour]:
         """The words nearest by cosine to the sum of some unit vectors less others, ties by word."""
-        plus = [positive] if isinstance(positive, str) else list(positive)
-        minus = [negative] if isinstance(negative, str) else list(negative)
+        plus, minus = ([w] if isinstance(w, str) else list(w) for w in (positive, negative))
         if not plus and not minus:
             raise UsageError("Give at least one word.")
         target = np.sum([*map(self.unit, plus), *(-self.unit(word) for word in minus)], axis=0)
-        asked = list({self.lookup.require(word) for word in (*plus, *minus)})
-        topn = min(topn, len(self) - len(asked))
+        left_out = np.full(len(self) + 1, among is not None)  # The last is for unknown words.
+        left_out[self.lookup.find_all(among or ())] = False
+        left_out[self.lookup.find_all([*plus, *minus])] = left_out[-1] = True
+        topn = min(topn, int(np.count_nonzero(~left_out)))
         if topn <= 0 or not target.any():
             return []
         # Not BLAS, which rounds equal rows differently according to where they stand.
         scores = np.einsum("ij,j->i", self.matrix, target / np.linalg.norm(target))
         scores *= self.inverse_norms
-        scores[asked] = -np.inf
+        scores[left_out[:-1]] = -np.inf
         rows = np.flatnonzero(scores >= np.partition(scores, -topn)[-topn])
         return _ranked(Neighbour(self.words[row], float(scores[row])) for row in rows)[:topn]
 
