@@ -97,7 +97,7 @@ def test_the_default_thesaurus_equals_the_reference(build):
         bits = max(bits, plain[key][1] / 100)
         by_window = key[2] in ("left1", "right1")
         if key[:2] in words and bits > (FILTERS["min_weight"] if by_window else 0):
-            blended[key] = (count, bits * count**0.1 * (0.5 if by_window else 1))
+            blended[key] = (count, bits**0.7 * count**0.1 * (0.5 if by_window else 1))
     cosines = reference.all_pairs(reference.profiles(blended), "cosine")
     crowding = {entry: sum(sorted(row.values())[-10:]) / 10 for entry, row in cosines.items()}
     margins = {

@@ -133,4 +133,15 @@ def test_every_ingredient_has_an_effect(build, write):
         return joining.join(links, corpus, corpus * weights["distance"])
 
     assert Hybrid(without=list(joining.WEIGHTS))
-    assert [name for name in joining.WEIGHTS if np.allclose(joined(**{name: 0}), joined())] == []
+    unused = [name for name in joining.WEIGHTS if np.allclose(joined(**{name: 0}), joined())]
+    assert unused == ["stretch"]  # It shapes the space, not the links.
+
+
+def test_only_a_direction_that_many_antonyms_share_is_stretched():
+    differences = np.random.default_rng(0).normal(0, 0.2, (2000, 30))
+    np.testing.assert_allclose(joining.stretch(differences, 0.6), np.eye(30), atol=1e-5)
+    differences[:, 0] *= 4
+    factors = np.diag(joining.stretch(differences, 0.6))
+    assert factors[0] > 2
+    np.testing.assert_allclose(factors[1:], 1, atol=0.01)
+    np.testing.assert_allclose(joining.stretch(differences[:2], 0.6), np.eye(30), atol=0.05)

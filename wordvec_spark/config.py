@@ -198,6 +198,7 @@ class Hybrid(Section):
             "related",
             "antonyms",
             "contrast",
+            "stretch",
         ],
         ...,
     ] = ()

@@ -28,12 +28,14 @@ WEIGHTS = {
     "related": 0.1,
     "antonyms": -0.2,
     "contrast": 0.7,
+    "stretch": 0.6,  # An exponent.
 }
 _RARITY = 1e-3  # A definition word counts half if it has this share of all tokens.
 _SENSE_DECAY = 0.7  # A word's nth sense counts n to the minus this.
 _LIKENESS = 0.25  # The usual cosine between the vectors of related words.
 _CONTRAST_STEPS = 6
 _CONTRAST_DECAY = 0.9
+_STRETCH_PRIOR = 2  # About the squared difference of one pair.
 
 
 class Links(NamedTuple):
@@ -62,6 +64,19 @@ def join(links: Links, corpus: Floats, distance: Floats) -> Floats:
         contrast = seed + times(links.contrast_from_contrast, contrast)
     words = times(links.word_from_word, words) + times(links.word_from_sense, senses)
     return times(links.form_from_word, words + times(links.word_from_contrast, contrast))
+
+
+def stretch(differences: Floats, power: float) -> Floats:
+    """A map that lengthens the few directions in which antonyms differ most, such as good to bad.
+
+    A direction must have twice the usual variance, which a handful of pairs cannot give it.
+    """
+    variances, axes = np.linalg.eigh((differences.T @ differences).astype(np.float64))
+    factors = np.maximum(
+        (variances + _STRETCH_PRIOR) / (2 * (variances.mean() + _STRETCH_PRIOR)), 1
+    )
+    stretched: Floats = (axes * factors**power) @ axes.T
+    return stretched.astype(np.float32)
 
 
 def find_links(

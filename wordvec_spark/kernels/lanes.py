@@ -88,6 +88,10 @@ def _less_mask(builder: Any, left: Any, right: Any) -> Any:
 
 add = _operation(_lanes, lambda builder, a, b: builder.fadd(a, b))
 multiply = _operation(_lanes, lambda builder, a, b: builder.fmul(a, b))
+divide = _operation(_lanes, lambda builder, a, b: builder.fdiv(a, b))
+maximum = _operation(
+    _lanes, lambda builder, a, b: builder.select(builder.fcmp_ordered(">", b, a), b, a)
+)
 minimum = _operation(
     _lanes, lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b)
 )

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from wordvec_spark import arrays
 from wordvec_spark.arrays import Floats, Ints, Rows
 from wordvec_spark.kernels import LANES, lanes
-from wordvec_spark.kernels.jit import inlined, kernel, lowest_bit
+from wordvec_spark.kernels.jit import bit_count, inlined, kernel, lowest_bit, prefetch
 
 Keys = NDArray[np.uint64]
 
@@ -27,6 +27,10 @@ _TERMS = {
 }
 _LOW = np.uint64(0xFFFFFFFF)
 _HALF = np.uint64(32)
+_POSTING = np.dtype([("word", np.uint32), ("value", np.float32)])
+_AHEAD = 8
+_HALVINGS = 14
+_HIGHEST_QUOTIENT = 4  # Only for a first guess: a higher one costs time, not exactness.
 
 
 class Words(NamedTuple):
@@ -36,19 +40,18 @@ class Words(NamedTuple):
 
 
 class Index(NamedTuple):
-    """Candidate words by feature: `features[f]` has the cells `offsets[f]:offsets[f + 1]`."""
+    """Candidate words by feature: `features[f]` has `postings[offsets[f]:offsets[f + 1]]`."""
 
     features: Ints
-    offsets: Ints
-    words: Ints
-    values: Floats
+    offsets: Ints  # One more than needed, so that a feature that no candidate has is an empty row.
+    postings: NDArray[Any]
     totals: Floats  # Padded to whole rows of lanes.
     ids: Ints
 
 
 class _Queries(NamedTuple):
     offsets: Ints
-    features: Ints  # Rows of the index, or -1.
+    features: Ints  # Rows of the index, padded for looking ahead.
     values: Floats
     totals: Floats
     ids: Ints
@@ -98,28 +101,20 @@ def shares(pair: Words, measure: str) -> tuple[Ints, Floats]:
 def build_index(candidates: Words, measure: str) -> Index:
     values, totals = _scaled(candidates, measure)
     features, feature = arrays.distinct(arrays.from_numpy(candidates.rows.columns))
-    offsets = arrays.offsets_of(np.bincount(feature, minlength=len(features)))
-    words, by_feature = np.empty(len(values), np.uint32), np.empty_like(values)
-    _transpose(candidates.rows.offsets, feature, values, offsets.copy(), words, by_feature)
+    offsets = arrays.offsets_of(np.bincount(feature, minlength=len(features) + 1))
+    postings = np.empty(len(values), _POSTING)
+    _transpose(candidates.rows.offsets, feature, values, offsets.copy(), postings)
     totals = np.append(totals, np.ones(-len(totals) % LANES, np.float32))
-    return Index(
-        arrays.to_numpy(features),
-        offsets,
-        words,
-        by_feature,
-        totals,
-        candidates.ids.astype(np.int64),
-    )
+    ids = candidates.ids.astype(np.int64)
+    return Index(arrays.to_numpy(features), offsets, postings, totals, ids)
 
 
 def _queries(words: Words, index: Index, measure: str) -> _Queries:
-    features = arrays.positions_in(*map(arrays.from_numpy, (words.rows.columns, index.features)))
-    return _Queries(
-        words.rows.offsets,
-        features.astype(np.int32),
-        *_scaled(words, measure),
-        words.ids.astype(np.int64),
-    )
+    own, known = map(arrays.from_numpy, (words.rows.columns, index.features))
+    features = np.pad(arrays.positions_in(own, known, len(known)), (0, 2 * _AHEAD))
+    values, totals = _scaled(words, measure)
+    ids = words.ids.astype(np.int64)
+    return _Queries(words.rows.offsets, features.astype(np.uint32), values, totals, ids)
 
 
 def no_neighbours(words: int, k: int) -> Keys:
@@ -130,16 +125,9 @@ def no_neighbours(words: int, k: int) -> Keys:
 def offer(best: Keys, words: Words, index: Index, measure: str) -> None:
     """Update each word's best neighbours with the candidates in `index`."""
     sums = lanes.aligned_rows(len(index.totals) // LANES)
-    bits = np.zeros(1, np.uint32)
-    _offer(
-        _TERMS[measure],
-        _queries(words, index, measure),
-        index,
-        sums,
-        best,
-        bits,
-        bits.view(np.float32),
-    )
+    maxima = lanes.aligned_rows(4 + 2 * best.shape[1] // LANES)
+    queries = _queries(words, index, measure)
+    _offer(_TERMS[measure], queries, index, sums, sums.view(np.uint32), maxima, best)
 
 
 def ranked(best: Keys, measure: str) -> Rows:
@@ -159,26 +147,26 @@ def add_focus(focus: Floats, words: Words, index: Index, measure: str, theta: fl
 
 
 @kernel
-def _transpose(
-    offsets: Ints, features: Ints, values: Floats, cursors: Ints, words: Ints, moved: Floats
-) -> None:
+def _transpose(offsets: Ints, features: Ints, values: Floats, cursors: Ints, postings: Any) -> None:
     for word in range(len(offsets) - 1):
         for cell in range(offsets[word], offsets[word + 1]):
-            at = cursors[features[cell]]
-            words[at], moved[at] = word, values[cell]
+            posting = postings[cursors[features[cell]]]
+            posting.word, posting.value = word, values[cell]
             cursors[features[cell]] += 1
 
 
 @inlined
 def _add_terms(kind: int, queries: _Queries, word: int, index: Index, sums: Floats) -> None:
-    words, values = index.words, index.values
+    features, offsets, postings = queries.features, index.offsets, index.postings
     for cell in range(queries.offsets[word], queries.offsets[word + 1]):
-        feature, x = queries.features[cell], queries.values[cell]
-        if feature >= 0:
-            for at in range(
-                np.uint64(index.offsets[feature]), np.uint64(index.offsets[feature + 1])
-            ):
-                sums[words[at]] += _term(kind, x, values[at])
+        # Most lists are short, so waiting for their starts would take longer than adding them up.
+        prefetch(offsets, features[cell + 2 * _AHEAD])
+        coming = offsets[features[cell + _AHEAD]]
+        for line in range(4):
+            prefetch(postings, coming + 8 * line)
+        feature, x = features[cell], queries.values[cell]
+        for at in range(np.uint64(offsets[feature]), np.uint64(offsets[feature + 1])):
+            sums[postings[at].word] += _term(kind, x, postings[at].value)
 
 
 @kernel
@@ -206,31 +194,51 @@ def _replace_least(heap: Keys, key: np.uint64) -> None:
 
 
 @kernel
+def _divide(sums: Floats, total: float, totals: Floats, maxima: Floats) -> None:
+    """Turn sums into quotients, and note the largest of those that are `len(maxima)` apart."""
+    for at in range(0, len(maxima), LANES):
+        lanes.store(maxima, at, lanes.spread(np.float32(0)))
+    at = 0
+    for first in range(0, len(sums), LANES):
+        below = lanes.add(lanes.load(totals, first), lanes.spread(total))
+        quotients = lanes.divide(lanes.load(sums, first), below)
+        lanes.store(sums, first, quotients)
+        lanes.store(maxima, at, lanes.maximum(lanes.load(maxima, at), quotients))
+        at = 0 if at + LANES == len(maxima) else at + LANES
+
+
+@kernel
+def _bar(maxima: Floats, k: int) -> float:
+    """Zero, or a quotient that more than k candidates exceed. It spares the heap most of them."""
+    bar, step = np.float32(0), np.float32(_HIGHEST_QUOTIENT)
+    for _ in range(_HALVINGS):
+        step *= np.float32(0.5)
+        above = 0
+        for at in range(0, len(maxima), LANES):
+            above += bit_count(lanes.less_mask(lanes.spread(bar + step), lanes.load(maxima, at)))
+        bar += step * np.float32(above > k)
+    return bar
+
+
+@kernel
 def _offer(
-    kind: int, queries: _Queries, index: Index, sums: Floats, best: Keys, bits: Ints, number: Floats
+    kind: int, queries: _Queries, index: Index, sums: Floats, bits: Ints, maxima: Floats, best: Keys
 ) -> None:
-    """`bits` and `number` are two views of the same four bytes."""
-    zero = lanes.spread(np.float32(0))
+    """`bits` is a view of `sums`."""
     for word in range(len(queries.ids)):
         _accumulate(kind, queries, word, index, sums)
-        heap, total = best[word], queries.totals[word]
-        bits[0] = heap[0] >> _HALF
-        bar = number[0] * np.float32(0.99999)  # A little low: the keys decide near-ties.
+        _divide(sums, queries.totals[word], index.totals, maxima)
+        heap = best[word]
+        bar = lanes.spread(_bar(maxima, len(heap)))
         for first in range(0, len(sums), LANES):
-            needed = lanes.multiply(
-                lanes.add(lanes.load(index.totals, first), lanes.spread(total)), lanes.spread(bar)
-            )
-            passing = lanes.less_mask(needed, lanes.load(sums, first))
+            passing = lanes.less_mask(bar, lanes.load(sums, first))
             while passing:
-                other = first + lowest_bit(passing)
+                other = np.uint64(first + lowest_bit(passing))
                 passing &= passing - np.uint64(1)
-                number[0] = sums[other] / (total + index.totals[other])
-                key = np.uint64(bits[0]) << _HALF | (_LOW - np.uint64(index.ids[other]))
+                key = np.uint64(bits[other]) << _HALF | (_LOW - np.uint64(index.ids[other]))
                 if key > heap[0] and index.ids[other] != queries.ids[word]:
                     _replace_least(heap, key)
-                    bits[0] = heap[0] >> _HALF
-                    bar = number[0] * np.float32(0.99999)
-            lanes.store(sums, first, zero)
+            lanes.store(sums, first, lanes.spread(np.float32(0)))
 
 
 @kernel
@@ -247,12 +255,9 @@ def _focus(
             sums[other] = score * is_near
         for cell in range(queries.offsets[word], queries.offsets[word + 1]):
             feature = queries.features[cell]
-            if feature >= 0:
-                total = 0.0
-                for at in range(
-                    np.uint64(index.offsets[feature]), np.uint64(index.offsets[feature + 1])
-                ):
-                    total += sums[index.words[at]]
-                focus[cell] += total
+            total = 0.0
+            for at in range(index.offsets[feature], index.offsets[feature + 1]):
+                total += sums[index.postings[np.uint64(at)].word]
+            focus[cell] += total
         for other in range(len(sums)):
             sums[other] = 0

@@ -77,6 +77,12 @@ class Sources:
     def common_words(self) -> pa.Array:
         return arrays.whole(self.vocabulary.column("word")[:_COMMON_WORDS])
 
+    def antonyms(self) -> pa.Array:
+        """The first word of each sense that has an antonym, and then those of the antonyms."""
+        senses = read_senses(self.senses)
+        pairs = np.stack(senses.links("antonym"))[:, :_COMMON_WORDS]
+        return arrays.take(senses.words, np.searchsorted(senses.sense_of_word[:-1], pairs.ravel()))
+
     def trust(self) -> float:
         """A dictionary may shape the whole space as far as it covers the common words."""
         covered = arrays.positions_in(self.common_words(), self.distance.column("word")) >= 0
@@ -90,12 +96,17 @@ class Sources:
 def _find_space(sources: Sources) -> list[Floats]:
     """The maps from `svd` to the space, from `distance` to its components, and from those on."""
     common, width, weight = sources.common_words(), sources.width, sources.weights()["distance"]
-    corpus = unit_rows(_vectors_of(sources.svd, common, width))
-    distances = _vectors_of(sources.distance, common, sources.origins)
+    words, rows = arrays.distinct(pa.concat_arrays([common, sources.antonyms()]))
+    corpus = unit_rows(_vectors_of(sources.svd, words, width))
+    distances = _vectors_of(sources.distance, words, sources.origins)
     with one_thread():
-        components = _axes(distances, width, 0.5)
+        components = _axes(distances[: len(common)], width, 0.5)
         both = np.hstack([corpus, weight * unit_rows(distances @ components)])
-        axes = _axes(both, width, 0.5 * sources.trust())
+        axes = _axes(both[: len(common)], width, 0.5 * sources.trust())
+        first, second = np.split(unit_rows(both[rows[len(common) :]] @ axes), 2)
+        axes = axes @ joining.stretch(
+            first - second, sources.trust() * sources.weights()["stretch"]
+        )
     return [axes[:width], components, weight * axes[width:]]
 
 

@@ -62,6 +62,7 @@ def write_profiles(
     job: Job,
     counted: Counted,
     weigh: Callable[[Evidence], tuple[Floats, Flags]],
+    min_feature_count: int,
     words_of: Table | None = None,
 ) -> Result:
     """Count, weigh and filter. `words_of` chooses the words in place of `min_word_count`."""
@@ -74,7 +75,7 @@ def write_profiles(
         relations, sums = block.relations[starts], arrays.run_sums(block.counts, starts)
         features = (relations ^ 1) * np.int64(size) + block.words[starts] // len(tags)
         features, totals = instances.summed(0, [(features, sums)])
-        common = totals >= how.min_feature_count
+        common = totals >= min_feature_count
         yield 0, (features[common], totals[common], np.bincount(relations, sums, relation_count))
 
     def save_totals(block: tuple[int, list[tuple[Ints, Ints, Ints]]]) -> str:
@@ -153,7 +154,10 @@ def _totals_by(groups: Ints, counts: Ints) -> Floats:
 def run(job: Job) -> Result:
     how = job.config.features
     result = write_profiles(
-        job, instances.count_instances(job), lambda evidence: lin98(how, evidence)
+        job,
+        instances.count_instances(job),
+        lambda evidence: lin98(how, evidence),
+        how.min_feature_count,
     )
     if setting := result.statistics.get("emptied_by"):
         value = getattr(how, setting.partition(".")[2])
