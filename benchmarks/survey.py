@@ -29,7 +29,8 @@ _BUILDERS = {
 }
 _EMPTY_JOB = """
 from pyspark import SparkConf, SparkContext
-context = SparkContext(conf=SparkConf().set("spark.ui.enabled", "false"))
+loopback = [(f"spark.driver.{key}", "127.0.0.1") for key in ("host", "bindAddress")]
+context = SparkContext(conf=SparkConf().setAll([*loopback, ("spark.ui.enabled", "false")]))
 context.parallelize([0], 1).map(abs).collect()
 context.stop()
 """

@@ -60,7 +60,8 @@ def test_an_explanation_gives_the_score_and_its_reasons(zoo, wordvec, table):
 @pytest.mark.parametrize("table", ["hybrid", "thesaurus"])
 def test_rare_neighbours_can_be_left_out(zoo, table):
     counts = {row["word"]: row["count"] for row in zoo.table("vocabulary").to_pylist()}
-    every, floor = zoo.similar("cat", table, 100), counts["dog"]
+    every = zoo.similar("cat", table, 100)
+    floor = min(counts.get(found.word, 0) for found in every[:5]) + 1
     common = [found for found in every if counts.get(found.word, 0) >= floor]
     assert zoo.similar("cat", table, 5, min_count=floor) == common[:5] != every[:5]
 
