@@ -17,6 +17,7 @@ from tests.samples import (
     random_trees,
     rows,
 )
+from wordvec_spark.stages import thesaurus
 
 TREES, INSTANCES = random_trees(seed=3)
 FILTERS = {"min_word_count": 4, "min_feature_count": 3, "min_weight": 1.01}
@@ -108,6 +109,16 @@ def test_the_default_thesaurus_equals_the_reference(build):
         for (word, tag), row in cosines.items()
     }
     assert_neighbours(built, margins, 100)
+
+
+def test_among_many_words_crowding_is_measured_on_a_sample(build, monkeypatch):
+    whole = build(trees=TREES, **SETTINGS).table("crowded")["crowding"].to_numpy()
+    monkeypatch.setattr(thesaurus, "_CROWD_SAMPLE", len(whole) // 2)
+    first, second = (build(trees=TREES, **SETTINGS, **d) for d in DIVISIONS[:2])
+    assert first.table("thesaurus").equals(second.table("thesaurus"))
+    sampled = first.table("crowded")["crowding"].to_numpy()
+    assert ((sampled > 0) & (sampled <= whole)).all()
+    assert sampled.mean() < whole.mean()
 
 
 def test_a_corpus_without_parses_has_window_features(build):

@@ -25,10 +25,11 @@ def _mean(similarities: Floats, _: Floats, members: Floats) -> Floats:
 
 def _ridge(similarities: Floats, among: Floats, members: Floats) -> Floats:
     """Kernel ridge regression about the examples' centre, which discounts what they all share."""
-    centre = np.eye(len(among)) - 1 / len(among)
-    targets = centre @ (members * members.sum(axis=0).mean() / members.sum(axis=0))
-    weights = np.linalg.solve(centre @ among @ centre + _RIDGE * np.eye(len(among)), targets)
-    support: Floats = (similarities - among.mean(axis=0)) @ weights
+    usual = among.mean(axis=0, dtype=np.float64)
+    centred = among - usual - usual[:, None] + usual.mean()
+    targets = members * members.sum(axis=0).mean() / members.sum(axis=0)
+    weights = np.linalg.solve(centred + _RIDGE * np.eye(len(among)), targets - targets.mean(axis=0))
+    support: Floats = (similarities - usual) @ weights
     return support
 
 

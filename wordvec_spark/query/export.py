@@ -1,9 +1,10 @@
 """A table in another tool's format. A file is written whole or not at all."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import BinaryIO
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from wordvec_spark import arrays, files
 from wordvec_spark.errors import UsageError
@@ -13,6 +14,8 @@ from wordvec_spark.query.synonyms import SynonymOptions, synonym_rules
 from wordvec_spark.store.schemas import SCHEMAS, VECTOR_TABLES
 
 FORMATS = ("word2vec", "word2vec-binary", "tsv", "solr", "conllu")
+_ROWS_AT_ONCE = 1 << 20
+_QUOTED = frozenset('"\t\r\n')
 
 
 def export(
@@ -67,14 +70,15 @@ def _write_tsv(file: BinaryIO, build: Build, name: str) -> None:
             file.write(b"%b\t%b\n" % (_cell(word).encode(), numbers))
         return
     file.write(tsv_line(["word", "context", "count"] if name == "counts" else SCHEMAS[name].names))
+    tab, nothing, line_feed = arrays.strings(["\t", "", "\n"])
     for part in stored.parts:
         table = stored.read_part(part)
         columns = _pairs(build, table) if name == "counts" else table.columns
-        for first in range(0, len(columns[0]), 1 << 18):
-            cells = [_cells(column.slice(first, 1 << 18)) for column in columns]
-            file.write(
-                "".join(f"{line}\n" for line in map("\t".join, zip(*cells, strict=True))).encode()
-            )
+        for first in range(0, len(columns[0]), _ROWS_AT_ONCE):
+            cells = [_cells(column.slice(first, _ROWS_AT_ONCE)) for column in columns]
+            lines = pc.binary_join_element_wise(*cells, tab)
+            data, offsets = arrays.utf8_of(pc.binary_join_element_wise(lines, nothing, line_feed))
+            file.write(data[: offsets[-1]].data)
 
 
 def _pairs(build: Build, counts: pa.Table) -> list[pa.Array]:
@@ -87,18 +91,17 @@ def _pairs(build: Build, counts: pa.Table) -> list[pa.Array]:
     ]
 
 
-def _cells(column: arrays.Column) -> Iterator[str]:
+def _cells(column: arrays.Column) -> pa.Array:
     if not pa.types.is_string(column.type):
-        numbers: list[str] = column.cast(pa.string()).to_pylist()
-        return iter(numbers)
+        return arrays.whole(column.cast(pa.string()))
     words, places = arrays.distinct(column)
-    return map([_cell(word) for word in words.to_pylist()].__getitem__, places.tolist())
+    return arrays.take(arrays.strings(map(_cell, words.to_pylist())), places)
 
 
 def _cell(word: str) -> str:
     """A spreadsheet would run a cell that starts like a formula; an apostrophe makes it text."""
     word = f"'{word}" if word.startswith(("=", "+", "-", "@")) else word
-    return '"{}"'.format(word.replace('"', '""')) if set(word) & set('"\t\r\n') else word
+    return '"{}"'.format(word.replace('"', '""')) if not _QUOTED.isdisjoint(word) else word
 
 
 def tsv_line(cells: Iterable[str]) -> bytes:

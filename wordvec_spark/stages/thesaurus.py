@@ -5,7 +5,7 @@ the whole feature matrix nor all pairs are ever in memory.
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -24,6 +24,8 @@ from wordvec_spark.store.tables import Part, Table
 _RFF_THRESHOLDS = {"jaccard": 0.02, "cosine": 0.01}
 _SOURCES = {"lin98": "profiles", "rff": "focused", "blend": "crowded"}
 _CROWD = 10
+_CROWD_SAMPLE = 40_000  # Among twice as many words or more, a sample shows a hub as well.
+_MIN_CROWDING = 1e-3
 _MAX_NEIGHBOURS_PER_TASK = 4_000_000
 _MIN_WORDS_PER_TASK = 1000
 
@@ -38,6 +40,7 @@ class Block:
     rows: slice
     candidates: list[list[Part]]
     measure: str
+    one_in: int = 1  # Compare with only this part of the words, chosen by their spelling.
 
     @cached_property
     def profiles(self) -> Profiles:
@@ -59,9 +62,11 @@ class Block:
 
     def indexes(self) -> Iterator["kernels.neighbours.Index"]:
         for parts in self.candidates:
-            yield kernels.neighbours.build_index(
-                self.comparable(read_profiles(self.table, parts)), self.measure
-            )
+            others = read_profiles(self.table, parts)
+            if self.one_in > 1:
+                chosen = kernels.numbering.hash_words(others.words) % np.uint64(self.one_in) == 0
+                others = others.keep(chosen[others.weights.row_of_each_cell()])
+            yield kernels.neighbours.build_index(self.comparable(others), self.measure)
 
     def nearest(self, k: int) -> Rows:
         words = self.comparable(self.profiles)
@@ -74,22 +79,13 @@ class Block:
 def _blocks(job: Job, source: str, measure: str, k: int) -> list[Block]:
     record, cells = job.upstream[source], job.config.run.block_cells
     groups, candidates = group_parts(record, cells // 4), group_parts(record, cells // 2)
-    blocks: list[Block] = []
+    table, blocks = job.table(source), list[Block]()
     for parts in groups:
         rows = max(sum(part.rows for part in parts), 1)
         step = max(_MIN_WORDS_PER_TASK, -(-rows // 2)) if len(groups) == 1 else rows
         step = min(step, _MAX_NEIGHBOURS_PER_TASK // k)
-        for first in range(0, rows, step):
-            blocks.append(
-                Block(
-                    len(blocks),
-                    job.table(source),
-                    parts,
-                    slice(first, first + step),
-                    candidates,
-                    measure,
-                )
-            )
+        for own in (slice(first, first + step) for first in range(0, rows, step)):
+            blocks.append(Block(len(blocks), table, parts, own, candidates, measure))
     return blocks
 
 
@@ -147,11 +143,13 @@ def focus(job: Job) -> Result:
 
 def measure_crowding(job: Job) -> Result:
     """A hub is close to many words. Its mean cosine with its nearest is what a score must beat."""
+    one_in = job.table("blended").rows // _CROWD_SAMPLE
 
     def measure(block: Block) -> Profiles:
-        found = block.nearest(_CROWD)
+        found = replace(block, one_in=one_in).nearest(_CROWD)
         sums = np.bincount(found.row_of_each_cell(), found.values, found.height)
-        return block.profiles._replace(crowding=(sums / _CROWD).astype(np.float32))
+        crowding = np.maximum(sums / _CROWD, _MIN_CROWDING)
+        return block.profiles._replace(crowding=crowding.astype(np.float32))
 
     return _rewrite(job, "cosine", measure)
 
