@@ -16,8 +16,6 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 R = TypeVar("R")
 
-_BLOCKS_PER_TASK = 4
-
 
 @dataclass(frozen=True)
 class Cluster:
@@ -63,10 +61,14 @@ class Tasks(Generic[T]):
         emit: Callable[[T], Iterable[tuple[int, R]]],
         blocks: int,
         combine: Callable[[int, list[R]], R] | None = None,
+        blocks_per_task: int = 4,
     ) -> "Tasks[tuple[int, list[R]]]":
-        """Send each `(block, piece)` to its block. Pieces arrive in no particular order."""
+        """Send each `(block, piece)` to its block. Pieces arrive in no particular order.
+
+        A task holds the pieces of all its blocks at once.
+        """
         width = self.cluster.width
-        rounds = -(-blocks // (_BLOCKS_PER_TASK * width))
+        rounds = -(-blocks // (blocks_per_task * width))
         count = self.cluster.partitions or max(1, min(blocks, rounds * width))
         pieces = self.rdd.mapPartitions(partial(worker.guarded, emit)).partitionBy(count, int)
         gathered = pieces.mapPartitionsWithIndex(

@@ -168,7 +168,8 @@ def run(job: Job) -> Result:
         return writer.write(block[0], words, arrays.from_matrix(vectors)), blanks
 
     blocks = [(t, part) for t in (sources.distance, sources.svd) for part in t.parts if part.rows]
-    moved = job.cluster.tasks(blocks).shuffle(project, column_blocks).shuffle(move, len(edges) - 1)
+    columns = job.cluster.tasks(blocks).shuffle(project, column_blocks, blocks_per_task=1)
+    moved = columns.shuffle(move, len(edges) - 1)
     parts, blanks = zip(*sorted(moved.collect(write)), strict=True)
     return Result(parts, {"dimensions": width, "words_without_evidence": sum(blanks)})
 

@@ -97,9 +97,7 @@ def join_phrases(job: Job) -> Result:
         tokens = kernels.tokens.Tokens(ids[start:stop][kept[start:stop]], spellings)
         return save_shard(writer, f"{index:05}", *kernels.tokens.respell(tokens, spellings))[0]
 
-    each = stretches(
-        job, 2 * MAX_PHRASE_WORDS, plain_text_stage(job.config), one_for_each_shard=True
-    )
+    each = stretches(job, 2 * MAX_PHRASE_WORDS, plain_text_stage(job.config), tokens=None)
     return text_result(job.cluster.tasks(list(enumerate(each))).collect(rewrite), {})
 
 

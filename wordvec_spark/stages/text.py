@@ -16,7 +16,7 @@ from wordvec_spark.stages.stage import Job, Result
 from wordvec_spark.store.shards import Shard, read_ids, read_words, write_shard
 from wordvec_spark.store.tables import Part, Writer
 
-_TOKENS_PER_TASK = 40_000_000
+TOKENS_PER_TASK = 40_000_000
 _MIN_TOKENS_PER_TASK = 1_000_000
 
 
@@ -85,17 +85,23 @@ class Stretch:
         return kernels.windows.Text(ids, start, start + sum(shard.length for shard in self.shards))
 
 
-def stretches(job: Job, margin: int, stage: str, one_for_each_shard: bool = False) -> list[Stretch]:
-    """Counts are whole numbers, so these may follow the cluster's size: the sums come out equal."""
+def stretches(
+    job: Job, margin: int, stage: str, tokens: int | None = TOKENS_PER_TASK
+) -> list[Stretch]:
+    """Runs of shards with about so many `tokens` or fewer, or with None, each shard alone.
+
+    Counts are whole numbers, so these may follow the cluster's size: the sums come out equal.
+    """
     shards, width = shards_of(job, stage), job.cluster.width
     lengths = np.array([shard.length for shard in shards], np.int64)
     total = int(lengths.sum())
-    count = -(-total // _TOKENS_PER_TASK)
-    count = job.cluster.partitions or min(count + -count % width, -(-total // _MIN_TOKENS_PER_TASK))
-    # By the shards' midpoints, which shares them out more evenly than their starts would.
-    group = (arrays.offsets_of(lengths)[:-1] + lengths // 2) * count // max(total, 1)
-    if one_for_each_shard:
-        group = np.arange(len(shards))
+    group = np.arange(len(shards))
+    if tokens:
+        count = -(-total // tokens)
+        count = min(count + -count % width, -(-total // _MIN_TOKENS_PER_TASK))
+        # By the shards' midpoints, which shares them out more evenly than their starts would.
+        midpoints = arrays.offsets_of(lengths)[:-1] + lengths // 2
+        group = midpoints * (job.cluster.partitions or count) // max(total, 1)
     edges = [0, *(np.flatnonzero(np.diff(group)) + 1), len(shards)]
     return [
         Stretch(

@@ -9,10 +9,13 @@ from wordvec_spark import arrays, kernels
 from wordvec_spark.arrays import Ints, Rows
 from wordvec_spark.cluster.tasks import Tasks
 from wordvec_spark.stages.stage import Job, block_edges
-from wordvec_spark.stages.text import Stretch, stretches
+from wordvec_spark.stages.text import TOKENS_PER_TASK, Stretch, stretches
 from wordvec_spark.store.tables import Table
 
 T = TypeVar("T")
+
+_PAIRS_PER_TASK = 800_000_000
+_MAX_BLOCK_ROWS = 1 << 16  # `svd` makes a dense row of each.
 
 
 def count_windows(
@@ -28,7 +31,8 @@ def count_windows(
     places = len(left) + len(right)
     width = vocabulary.rows * (places if by_position else 1)
     most_cells = np.minimum(arrays.to_numpy(vocabulary.column("count")) * places, width)
-    edges = block_edges(most_cells, job.config.run.block_cells // (4 if by_position else 1))
+    limit = job.config.run.block_cells // (4 if by_position else 1)
+    edges = block_edges(np.maximum(most_cells, limit // _MAX_BLOCK_ROWS), limit)
 
     def count(stretch: Stretch) -> Iterator[tuple[int, bytes]]:
         ids = stretch.load(vocabulary.column("word"))
@@ -40,7 +44,9 @@ def count_windows(
     def combine(block: int, pieces: list[bytes]) -> bytes:
         return kernels.rows.pack(merge(block, pieces), width)
 
-    tasks = job.cluster.tasks(stretches(job, max(len(left), len(right)), text))
+    # A task holds all the counts that it makes, so wider windows get shorter stretches.
+    tokens = min(TOKENS_PER_TASK, _PAIRS_PER_TASK // places)
+    tasks = job.cluster.tasks(stretches(job, max(len(left), len(right)), text, tokens))
     return tasks.shuffle(count, len(edges) - 1, combine).map(
         lambda block: finish(block[0], slice(*edges[block[0] : block[0] + 2]), merge(*block))
     )
