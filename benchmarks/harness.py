@@ -67,10 +67,14 @@ def warm_up(work, *arguments, **settings):
     cold_build(Path(work, "warm-up"), "--corpus", text, *arguments, **settings)
 
 
-def stopwatch(function, *arguments, **options):
-    started = time.perf_counter()
-    result = function(*arguments, **options)
-    return time.perf_counter() - started, result
+def stopwatch(function, *arguments, runs=1, **options):
+    """The median time of so many calls, and the result."""
+    seconds = []
+    for _ in range(runs):
+        result, started = None, time.perf_counter()
+        result = function(*arguments, **options)
+        seconds.append(time.perf_counter() - started)
+    return statistics.median(seconds), result
 
 
 def report(name, value):
@@ -78,7 +82,7 @@ def report(name, value):
 
 
 def report_ratio(name, peer_seconds, our_seconds):
-    report(name, f"{peer_seconds:.2f} s / {our_seconds:.2f} s = {peer_seconds / our_seconds:.1f}x")
+    report(name, f"{peer_seconds:.2f} s / {our_seconds:.3g} s = {peer_seconds / our_seconds:.1f}x")
 
 
 def markdown_row(cells):

@@ -63,9 +63,9 @@ def conll(path, work):
     sample = Path(work, "sample.conllu")
     sample.write_bytes(data)
     _feature_counts(sample)
-    ours, features = stopwatch(_feature_counts, sample)
+    ours, features = stopwatch(_feature_counts, sample, runs=5)
     peer, tokens = stopwatch(
-        lambda: sum(map(len, conllu.parse_incr(io.StringIO(sample.read_text()))))
+        lambda: sum(map(len, conllu.parse_incr(io.StringIO(sample.read_text())))), runs=5
     )
     report(Path(path).name, f"{tokens:,} tokens, {features:,} word-feature pairs")
     report_ratio("  conllu / ours", peer, ours)

@@ -41,8 +41,10 @@ def _compare(name, links, origins):
         return kernels.paths.sweep(swept, place[origins]), place
 
     ours(origins[:1])
-    our_seconds, (distances, place) = stopwatch(ours, origins)
-    peer_seconds, expected = stopwatch(csgraph.dijkstra, matrix, indices=origins)
+    # A virtual machine takes seconds to hand over memory that the process has not had before.
+    report(f"paths, {name}: our first call", f"{stopwatch(ours, origins)[0]:.2f} s")
+    our_seconds, (distances, place) = stopwatch(ours, origins, runs=3)
+    peer_seconds, expected = stopwatch(csgraph.dijkstra, matrix, indices=origins, runs=3)
     report_ratio(f"paths, {name}: SciPy / ours", peer_seconds, our_seconds)
     expected, distances = expected.T.astype(np.float32), distances[place]
     assert np.array_equal(np.isinf(expected), np.isinf(distances))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wordvec_spark.arrays import Bytes, Ints
-from wordvec_spark.kernels.jit import inlined, kernel
+from wordvec_spark.kernels.jit import inlined, kernel, lowest_bit, places_of
 
 MAX_SENTENCE_WORDS = 100_000
 
@@ -16,6 +16,9 @@ FAULTS = (
     f"the sentence is longer than the limit of {MAX_SENTENCE_WORDS:,} words.",
 )
 _COLUMNS, _NUMBER, _HEAD, _LENGTH = range(len(FAULTS))
+_LAST_CUT = 11
+_SPAN = 64
+_ONE = np.uint64(1)
 _TAB, _LF, _CR, _SPACE, _HASH, _DASH, _DOT, _UNDERSCORE = b"\t\n\r #-._"
 
 
@@ -35,7 +38,7 @@ def scan(data: bytes) -> Scan:
     most = len(text) // 2 + 2  # Pages that stay untouched cost nothing.
     spans = [np.empty(2 * most, np.int32) for _ in range(4)]
     heads, faults = np.empty(most, np.int32), np.empty((most, 2), np.int32)
-    count, fault_count = _scan(text, np.empty(12, np.int32), Scan(*spans, heads, faults))  # type: ignore[call-arg]
+    count, fault_count = _scan(text, np.empty(_LAST_CUT + 1, np.int32), Scan(*spans, heads, faults))  # type: ignore[call-arg]
     forms, lemmas, tags, labels = (edges[: 2 * count] for edges in spans)
     return Scan(forms, lemmas, tags, labels, heads[:count], faults[:fault_count])
 
@@ -60,23 +63,39 @@ def _copy_field(text: Bytes, cuts: Ints, field: int, fallback: int, edges: Ints,
     edges[2 * word], edges[2 * word + 1] = cuts[field], cuts[field + 1] - 1
 
 
+@inlined
+def _cut_line(text: Bytes, at: int, cuts: Ints) -> tuple[int, int]:
+    """Put where each field starts in `cuts`. Returns the line's end and its number of fields."""
+    cuts[0], fields = at, 1
+    while at < len(text):
+        if at + _SPAN <= len(text):
+            tabs, ends = (
+                places_of(text, at, _TAB),
+                places_of(text, at, _LF) | places_of(text, at, _CR),
+            )
+            step = _SPAN
+        else:
+            tabs, ends, step = np.uint64(text[at] == _TAB), np.uint64(text[at] in (_LF, _CR)), 1
+        tabs &= (ends - _ONE) & ~ends
+        while tabs:
+            cuts[min(fields, _LAST_CUT)] = at + lowest_bit(tabs) + 1
+            fields += 1
+            tabs &= tabs - _ONE
+        at += lowest_bit(ends) if ends else step
+        if ends:
+            break
+    cuts[min(fields, _LAST_CUT)] = at + 1
+    return at, fields
+
+
 @kernel
 def _scan(text: Bytes, cuts: Ints, out: Scan) -> tuple[int, int]:
     count = first = faults = at = highest_head = highest_at = fault_at = 0
     fault = -1
     while at <= len(text) + 1:  # One line past the end closes the last sentence.
-        cuts[0] = line = at
-        fields = 1
-        while at < len(text):
-            byte = text[np.uint64(at)]
-            at += 1
-            cuts[np.uint64(fields)] = at
-            fields = min(fields + (byte == _TAB), 11)
-            if byte in (_LF, _CR):
-                at -= 1
-                break
+        line = at
+        at, fields = _cut_line(text, line, cuts)
         end = at
-        cuts[fields] = end + 1
         at += 2 if at + 1 < len(text) and text[at] == _CR and text[at + 1] == _LF else 1
         ink = line
         while ink < end and (text[ink] == _SPACE or text[ink] == _TAB):

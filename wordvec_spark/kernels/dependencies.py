@@ -56,30 +56,32 @@ def find_arcs(
     That makes -1, the head of a root, the index of a token with no word and no head.
     """
     labels = [_UD_LABELS.get(label.lower(), label.lower()) for label in labels]
+    relations_read = label_ids.astype(np.intp)
 
     def labelled(*wanted: str, subtypes: bool = False) -> Flags:
         keys = (label.partition(":")[0] if subtypes else label for label in labels)
-        flags: Flags = np.array([*(key in wanted for key in keys), False])[label_ids]
+        flags: Flags = np.array([*(key in wanted for key in keys), False]).take(relations_read)
         return flags
 
     tags[labelled(*_FUNCTION_LABELS)] = -1
-    governors, relations = heads.astype(np.int64), label_ids.astype(np.int64)
+    relations = label_ids.astype(np.int32)
 
     # Stanford style hangs a clause on `be`; UD hangs it on what is said of the subject.
     predicates = np.flatnonzero(labelled("attr", "acomp"))
-    is_be = np.array([*(lemma == "be" for lemma in lemmas), False, False])[lemma_ids]
+    is_be = lemma_ids == (lemmas.index("be") if "be" in lemmas else len(lemmas))
     predicates = predicates[is_be[heads[predicates]] | (tags[heads[predicates]] < 0)]
     copulas = heads[predicates]
-    stand_in = np.append(np.arange(len(heads) - 1), -1)
-    stand_in[copulas] = predicates
-    governors = stand_in[governors]
+    stand_in = np.arange(len(heads), dtype=np.int32)
+    stand_in[copulas], stand_in[-1] = predicates, -1
+    governors = stand_in[heads]
     governors[predicates], relations[predicates] = governors[copulas], relations[copulas]
     tags[copulas] = -1
 
     # A preposition is below its noun in UD, and above it in Stanford style.
-    prepositions = np.full(len(heads), -1)
-    markers = np.flatnonzero(labelled("case") & ~labelled("nmod:poss")[heads] & (heads >= 0))
-    markers = markers[labelled("nmod", "obl", "conj", subtypes=True)[heads[markers]]]
+    prepositions = np.full(len(heads), -1, np.int32)
+    markers = np.flatnonzero(labelled("case") & (heads >= 0))
+    takes_one = labelled("nmod", "obl", "conj", subtypes=True) & ~labelled("nmod:poss")
+    markers = markers[takes_one[heads[markers]]]
     prepositions[heads[markers]] = lemma_ids[markers]
     objects = np.flatnonzero(labelled("pobj"))
     prepositions[objects] = lemma_ids[heads[objects]]
@@ -87,23 +89,26 @@ def find_arcs(
     governors[objects] = _climb(governors[objects], governors, is_preposition)
 
     # Each later conjunct is tied to the first, and shares the first's own arc.
-    conjuncts = np.flatnonzero(labelled("conj", subtypes=True) & (tags >= 0))
-    firsts = _climb(governors[conjuncts], governors, labelled("conj", subtypes=True))
+    is_conjunct = labelled("conj", subtypes=True)
+    conjuncts = np.flatnonzero(is_conjunct & (tags >= 0))
+    firsts = _climb(governors[conjuncts], governors, is_conjunct)
     governors[conjuncts] = firsts
     own = prepositions[conjuncts]
     prepositions[conjuncts] = -1
-    dependents = np.concatenate([np.arange(len(heads)), conjuncts])
-    governors = np.concatenate([governors, governors[firsts]])
-    relations = np.concatenate([relations, relations[firsts]])
-    prepositions = np.concatenate([prepositions, np.where(own >= 0, own, prepositions[firsts])])
+    content = np.flatnonzero(tags >= 0)
+    dependents, sources = np.append(content, conjuncts), np.append(content, firsts)
+    governors, prepositions = governors[sources], prepositions[sources]
+    prepositions[len(content) :][own >= 0] = own[own >= 0]
 
-    codes = np.where(prepositions >= 0, len(labels) + prepositions, relations)
-    kept = (
-        (tags[dependents] >= 0) & (tags[governors] >= 0) & (dependents != governors) & (codes >= 0)
-    )
-    used = np.flatnonzero(np.bincount(codes[kept]))
-    names = [labels[c] if c < len(labels) else f"prep_{lemmas[c - len(labels)]}" for c in used]
-    return Arcs(dependents[kept], governors[kept], np.searchsorted(used, codes[kept]), names)
+    codes = np.where(prepositions >= 0, len(labels) + prepositions, relations[sources])
+    is_arc = (tags[governors] >= 0) & (dependents != governors)
+    kept = np.flatnonzero(is_arc & (codes >= 0))
+    is_used = np.bincount(codes[kept]) > 0
+    names = [
+        labels[code] if code < len(labels) else f"prep_{lemmas[code - len(labels)]}"
+        for code in np.flatnonzero(is_used)
+    ]
+    return Arcs(dependents[kept], governors[kept], (np.cumsum(is_used) - 1)[codes[kept]], names)
 
 
 def _climb(tokens: Ints, heads: Ints, passed_over: Flags) -> Ints:

@@ -95,6 +95,12 @@ def address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.gep(array.data, [index])
 
 
+def repeated(builder: Any, value: Any, count: int) -> Any:
+    """A vector that holds `value` so many times."""
+    first = builder.insert_element(ir.VectorType(value.type, count)(ir.Undefined), value, _INT32(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_INT32, count)(None))
+
+
 @intrinsic
 def prefetch(_: Any, array: Any, index: Any) -> Any:
     """Start loading `array.flat[index]` into the cache. Harmless out of bounds."""
@@ -118,6 +124,23 @@ def eight_bytes(_: Any, array: Any, index: Any) -> Any:
         return builder.load(builder.bitcast(pointer, ir.IntType(64).as_pointer()), align=1)
 
     return types.uint64(array, index), generate
+
+
+@intrinsic
+def places_of(_: Any, array: Any, index: Any, byte: Any) -> Any:
+    """Bit i is set if `array[index + i] == byte`, for i below 64. The caller checks the bounds."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        kind = ir.VectorType(ir.IntType(8), 64)
+        pointer = builder.bitcast(
+            address(context, builder, signature, arguments), kind.as_pointer()
+        )
+        equal = builder.icmp_unsigned(
+            "==", builder.load(pointer, align=1), repeated(builder, arguments[2], 64)
+        )
+        return builder.bitcast(equal, ir.IntType(64))
+
+    return types.uint64(array, index, types.uint8), generate
 
 
 @intrinsic

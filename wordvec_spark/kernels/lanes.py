@@ -13,7 +13,7 @@ from numba.extending import intrinsic, models, register_model
 
 from wordvec_spark.arrays import Floats
 from wordvec_spark.kernels import LANES
-from wordvec_spark.kernels.jit import address
+from wordvec_spark.kernels.jit import address, repeated
 
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
@@ -65,8 +65,7 @@ def spread(_: Any, value: Any) -> Any:
     """The same value in every lane."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        first = builder.insert_element(_VECTOR(ir.Undefined), arguments[0], ir.IntType(32)(0))
-        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+        return repeated(builder, arguments[0], LANES)
 
     return _lanes(types.float32), generate
 

@@ -71,13 +71,14 @@ def _spellings(words: pa.Array, lowercase: bool) -> pa.Array:
     """Normalise all the words in one call. No token holds a line break, so one can part them."""
     text, offsets = arrays.utf8_of(words)
     lines = np.insert(text[: offsets[-1]], offsets[1:], 10).tobytes().decode(errors="replace")
-    lines = spelling.normalize(lines, lowercase)
-    limit = spelling.MAX_TOKEN_CHARACTERS
-    if np.diff(offsets).max(initial=0) > limit // 2:
-        return arrays.strings(word if len(word) <= limit else "" for word in lines.split("\n")[:-1])
-    text = np.frombuffer(lines.encode(), np.uint8)
-    ends = np.flatnonzero(text == 10)
-    return arrays.from_utf8(text[text != 10], np.append(0, ends - np.arange(len(ends))))
+    text = np.frombuffer(spelling.normalize(lines, lowercase).encode(), np.uint8)
+    kept, ends = text != 10, np.flatnonzero(text == 10)
+    lengths, limit = np.diff(ends, prepend=-1) - 1, spelling.MAX_TOKEN_CHARACTERS
+    for word in np.flatnonzero(lengths > limit):
+        span = slice(ends[word] - lengths[word], ends[word])
+        if len(text[span].tobytes().decode()) > limit:
+            kept[span], lengths[word] = False, 0
+    return arrays.from_utf8(text[kept], arrays.offsets_of(lengths))
 
 
 @cache
