@@ -207,6 +207,13 @@ def test_submit_in_local_mode_passes_on_the_exit_code(tmp_path):
     assert "Traceback" not in printed
 
 
+def test_scripts_in_the_working_folder_are_not_imported(inputs, tmp_path, monkeypatch):
+    (tmp_path / "numpy.py").write_text("raise SystemExit(9)\n")
+    monkeypatch.chdir(tmp_path)
+    command = [sys.executable, "-P", "-m", "wordvec_spark", "build", "--only=vocabulary"]
+    assert "is live" in run(*command, *arguments(inputs, "out"))
+
+
 def test_builds_killed_at_random_moments(inputs, expected, tmp_path):
     out, rng = tmp_path / "out", random.Random(0)
     command = [*WORDVEC, "build", *arguments(inputs, out), "--set=store.keep_builds=1"]

@@ -197,6 +197,14 @@ def test_synonym_options(zoo, write, tmp_path):
     assert ("good", "bad", "antonyms") in rules("distance", min_score=-1)[1]
 
 
+def test_numbers_are_synonyms_only_if_approved(build, write, tmp_path):
+    built = build("thesaurus", "in 1998 x\nin 1999 x\nin mm x\nin 2000 x\nso on\n", **NO_FILTERS)
+    approved = write("yes.csv", "2000,mm\n")
+    left_out = built.export(tmp_path / "rules.txt", "solr", two_way=True, approved=approved)
+    assert ("1998", "1999", "numbers") in left_out
+    assert (tmp_path / "rules.txt").read_text() == "2000, mm\n"
+
+
 @pytest.mark.skipif(
     not LUCENE and not os.environ.get("CI"), reason="needs Debian's liblucene8-java"
 )
@@ -226,6 +234,7 @@ def test_lucene_reads_the_rules_as_meant(build, wordvec, tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "expected"),
     [
+        ("notes", "Prose may end a line with definition\n", "corpus (text)"),
         (
             "a.txt",
             "This is a line of text that has been wrapped at a fixed width and so\n" * 9,
@@ -245,7 +254,7 @@ def test_lucene_reads_the_rules_as_meant(build, wordvec, tmp_path):
         ),
         ("a.pdf", "%PDF-1.4", "will not be read: a PDF"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_inspect(wordvec, write, name, content, expected):
     assert expected in wordvec("inspect", write(name, content))

@@ -64,6 +64,15 @@ def test_forms_of_a_lemma_are_pooled(build, write, tmp_path):
     assert pooled["dog"] == pytest.approx(apart["dog"], abs=1e-6)
 
 
+def test_a_change_of_ranks_barely_moves_the_vectors(build):
+    text = as_text(DOCUMENTS)
+    how = {"svd__dimensions": 4, "svd__passes": 1, "svd__smoothing": 1e-9}
+    before, after = (build("svd", text + more, **how).vectors() for more in ("", "w40\n" * 99))
+    assert before.words != after.words
+    rows = after.lookup.find_all(before.words)
+    np.testing.assert_allclose(cosines(after.matrix[rows]), cosines(before.matrix), atol=0.01)
+
+
 def test_vectors_are_the_same_on_any_number_of_partitions(build, write):
     how = {
         "text": zoo_text(200),

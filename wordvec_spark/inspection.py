@@ -27,7 +27,8 @@ def guess_kind(path: str, config: Config) -> str:
     if source.suffix.startswith("conll") or corpus.CONLL.match(start):
         return "parsed"
     heading = rb'(?i)"senses":|(^|[\t,;{ ])"?(definition|gloss)"?([\t,;:\r]|$)'
-    is_glossary = source.suffix != "txt" and re.search(heading, start[:4096], re.MULTILINE)
+    is_table = source.suffix in ("csv", "tsv", "json", "jsonl", "ndjson")
+    is_glossary = is_table and re.search(heading, start[:4096], re.MULTILINE)
     return (
         "dictionary"
         if is_glossary or (source.suffix == "json" and not records.is_json_lines(start))

@@ -9,11 +9,9 @@ import os
 import sys
 
 if __name__ == "__main__":
-    installed = [
-        path for path in sys.path if not path.endswith((".zip", ".jar")) and path != os.getcwd()
-    ]
+    installed = [path for path in sys.path if not path.endswith((".zip", ".jar"))]
     if importlib.machinery.PathFinder.find_spec("pyspark", installed):
-        sys.path[:] = [path for path in sys.path if not path.endswith((".zip", ".jar"))]
+        sys.path[:] = installed
     if not os.environ.get("WORDVEC_VERBOSE"):
         # Tasks' errors go by socket. What is printed is idle workers' complaints at shutdown.
         sys.stderr = open(os.devnull, "w")  # noqa: SIM115

@@ -153,6 +153,11 @@ def _launch_environment(properties: dict[str, str], scratch: str) -> dict[str, s
     environment = {"SPARK_LAUNCHER_OPTS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"}
     if is_local(properties["spark.master"]):
         environment |= {"SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}
+        # Workers must import this copy of the package, and nothing from the working folder.
+        environment["PYTHONSAFEPATH"] = "1"
+        if PACKAGE.parent.name != "site-packages":
+            paths = filter(None, [str(PACKAGE.parent), os.environ.get("PYTHONPATH")])
+            environment["PYTHONPATH"] = os.pathsep.join(paths)
     elif "PYSPARK_PYTHON" not in os.environ:
         environment["PYSPARK_PYTHON"] = sys.executable
     return environment | java_environment(scratch)

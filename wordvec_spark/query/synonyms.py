@@ -21,6 +21,7 @@ _STOP_WORDS = frozenset(
     "then there these they this to was will with".split()
 )
 _MIN_COSINE = 0.5
+_NUMBER = re.compile(r"\d[\d., ]*")
 
 
 @dataclass(frozen=True)
@@ -50,14 +51,16 @@ def synonym_rules(
         for found in lists[word]
         if found.score >= floor and found.word in eligible
     )
-    approved, blocked = _listed(options.approved), set(_listed(options.blocked))
-    antonyms = set(_antonyms(build)) - set(approved)
+    approved, blocked = _listed(options.approved), _listed(options.blocked)
+    # Opposites and numbers occur in the same contexts, and stand for one another least of all.
+    reasons = {pair: "numbers" for pair in pairs if any(map(_NUMBER.fullmatch, pair))}
+    reasons |= dict.fromkeys(_antonyms(build), "antonyms")
+    reasons |= dict.fromkeys(approved, "") | dict.fromkeys(blocked, "blocked")
     wanted = [pair for pair in pairs if not options.mutual or pair[::-1] in pairs]
     kept: dict[Pair, None] = {}
     left_out = []
     for pair in dict.fromkeys([*approved, *wanted]):
-        reason = "blocked" if pair in blocked else "antonyms" if pair in antonyms else None
-        if reason := reason or _why_unsafe(pair[0]) or _why_unsafe(pair[1]):
+        if reason := reasons.get(pair) or _why_unsafe(pair[0]) or _why_unsafe(pair[1]):
             left_out.append((*pair, reason))
         elif pair[0] != pair[1]:
             kept[pair] = None

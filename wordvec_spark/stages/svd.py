@@ -46,6 +46,13 @@ def _matrix_reader(job: Job, settings: dict[str, Any]) -> Callable[..., Rows]:
     return read
 
 
+def _random_signs(words: arrays.Column, width: int, seed: int) -> Floats:
+    """A word's row comes from its spelling, not its rank, so a little new text changes little."""
+    hashes = kernels.numbering.hash_words(words)[:, None] | np.uint64(1)
+    factors = np.random.default_rng(seed).integers(2**64, size=width, dtype=np.uint64)
+    return np.where((hashes * factors).view(np.int64) < 0, np.float32(-1), np.float32(1))
+
+
 def _directions(product: Floats) -> tuple[Floats, Floats]:
     """An orthonormal basis for the columns, strongest first, and their singular values."""
     wide = product.astype(np.float64)
@@ -81,7 +88,7 @@ def find_basis(job: Job) -> Result:
         if basis_path:
             [basis] = scratch.load(basis_path)
         else:
-            basis = np.random.default_rng(how.seed).standard_normal((size, width), np.float32)
+            basis = _random_signs(vocabulary.column("word")[:size], width, how.seed)
         product = np.zeros_like(basis)
         for path in paths[edges[block] : edges[block + 1]]:
             product += kernels.products.multiply_there_and_back(Rows(*scratch.load(path, 3)), basis)
