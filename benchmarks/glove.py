@@ -11,7 +11,7 @@ import wordvec_spark as wv
 from benchmarks.harness import cold_build, measure, median_of, report, report_ratio, warm_up
 from wordvec_spark import arrays
 
-_EXACT = {"corpus__tokens": "whitespace", "counts__weighting": "flat", "counts__subsample": 0}
+EXACT_COUNTS = {"corpus__tokens": "whitespace", "counts__weighting": "flat", "counts__subsample": 0}
 _PARITY_DOCUMENTS = 1500
 
 
@@ -23,12 +23,12 @@ _PARITY_DOCUMENTS = 1500
 @click.option("--runs", default=3)
 def glove(text, binaries, work, tables, runs):
     """Whole processes on tokenised TEXT. --binaries is the folder of GloVe's programs."""
-    warm_up(work, "--only=counts", "--only=cooccurrence", **_EXACT)
+    warm_up(work, "--only=counts", "--only=cooccurrence", **EXACT_COUNTS)
     if "parity" in tables:
         _parity(text, binaries, work)
     for table, window in (("counts", 10), ("cooccurrence", 50)):
         if table in tables:
-            settings = _EXACT | {"corpus__min_count": 10, f"{table}__window": window}
+            settings = EXACT_COUNTS | {"corpus__min_count": 10, f"{table}__window": window}
             arguments = (Path(work, table), "--corpus", text, "--only", table)
             ours = median_of(runs, lambda a=arguments, s=settings: cold_build(*a, **s))
             report(f"--only {table}", ours)
@@ -55,7 +55,13 @@ def _parity(text, binaries, work):
         sample.write_bytes(b"".join(islice(lines, _PARITY_DOCUMENTS)))
     _run_glove(sample, binaries, work, 1, 10)
     cold_build(
-        out, "--corpus", sample, "--only=counts", corpus__min_count=1, counts__window=10, **_EXACT
+        out,
+        "--corpus",
+        sample,
+        "--only=counts",
+        corpus__min_count=1,
+        counts__window=10,
+        **EXACT_COUNTS,
     )
     table = wv.load(out).table("counts")
     ours = arrays.to_rows(table["contexts"], table["counts"])

@@ -1,11 +1,15 @@
 """What a rebuild costs, and how counting grows with the corpus."""
 
+import os
 import shutil
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from pathlib import Path
 
 import click
 
 import wordvec_spark as wv
+from benchmarks.glove import EXACT_COUNTS
 from benchmarks.harness import WORDVEC, cold_build, measure, median_of, report, report_ratio
 from wordvec_spark.demo import demo_config
 
@@ -24,14 +28,20 @@ def rebuilds(work):
 
 @click.command()
 @click.argument("texts", nargs=-1, required=True)
-@click.option("--work", required=True)
+@click.option("--work", required=True, type=click.Path(resolve_path=True))
 def scale(texts, work):
-    """`--only counts` on tokenised texts of growing size."""
-    settings = {"corpus__tokens": "whitespace", "corpus__min_count": 10, "counts__window": 10}
-    settings |= {"counts__weighting": "flat", "counts__subsample": 0}
-    out = Path(work, "scale")
+    """`--only counts` on tokenised texts of growing size, with what it writes and shuffles."""
+    out, shuffle = Path(work, "scale"), Path(work, "shuffle")
+    os.environ["SPARK_LOCAL_DIRS"] = str(shuffle)
+    settings = EXACT_COUNTS | {"corpus__min_count": 10, "counts__window": 10}
     for text in texts:
-        report(Path(text).name, cold_build(out, "--corpus", text, "--only=counts", **settings))
+        with ThreadPoolExecutor(1) as thread:
+            built = thread.submit(cold_build, out, "--corpus", text, "--only=counts", **settings)
+            shuffled = 0
+            while wait([built], 0.5).not_done:
+                with suppress(FileNotFoundError):
+                    shuffled = max(shuffled, sum(f.stat().st_size for f in shuffle.rglob("*.data")))
+        report(Path(text).name, f"{built.result()}, {shuffled / 1e9:.2f} GB shuffled")
         for name, record in wv.load(out).manifest.records.items():
             facts = record.to_json()
             report(
