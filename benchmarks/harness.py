@@ -11,6 +11,8 @@ from typing import NamedTuple
 
 import psutil
 
+from wordvec_spark.caches import cache_folder
+
 WORDVEC = [sys.executable, "-m", "wordvec_spark"]
 
 
@@ -65,6 +67,14 @@ def warm_up(work, *arguments, **settings):
     text = Path(work, "warm-up.txt")
     text.write_text("a b c d e f g\n" * 100)
     cold_build(Path(work, "warm-up"), "--corpus", text, *arguments, **settings)
+    wait_for_class_archive()
+
+
+def wait_for_class_archive():
+    """A machine's first build leaves it being written, on a core that a timed run would miss."""
+    time.sleep(2)
+    while any(Path(cache_folder()).glob("*.lock")):
+        time.sleep(1)
 
 
 def stopwatch(function, *arguments, runs=1, **options):

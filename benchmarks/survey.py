@@ -8,7 +8,14 @@ from pathlib import Path
 
 import click
 
-from benchmarks.harness import WORDVEC, evaluation_files, markdown_row, measure, median_of
+from benchmarks.harness import (
+    WORDVEC,
+    evaluation_files,
+    markdown_row,
+    measure,
+    median_of,
+    wait_for_class_archive,
+)
 from benchmarks.shapes import write_shapes
 from benchmarks.text import tokenised_lines
 from wordvec_spark.demo import demo_config
@@ -74,6 +81,7 @@ def tiny(bench):
     job.write_text(_EMPTY_JOB)
     inputs = [f"--corpus={text}", f"--dictionary={glossary}"]
     bench.build(*inputs, runs=1)  # A machine compiles the kernels once.
+    wait_for_class_archive()
     submit = metadata.distribution("pyspark").locate_file("pyspark/bin/spark-submit")
     for interface in _BUILDERS:
         empty = bench.run(submit if interface == "submit.sh" else sys.executable, job)

@@ -18,13 +18,16 @@ elif [ -f "$WORDVEC_CLASSES" ]; then
 fi
 
 # The first run notes which classes it loads. They are archived in the background once it is over.
-draft=$WORDVEC_CLASSES.$$
+draft=$WORDVEC_CLASSES.$$ lock=$WORDVEC_CLASSES.lock
 "$WORDVEC_JAVA" -XX:DumpLoadedClassList="$draft.list" "$@"
 status=$?
 (
-    if grep -q ShuffleMapTask "$draft.list"; then
+    # That keeps a core busy, so only one run does it. An old lock is a killed run's.
+    find "$lock" -mmin +30 -delete
+    if grep -q ShuffleMapTask "$draft.list" && [ ! -f "$WORDVEC_CLASSES" ] && mkdir "$lock"; then
         nice -n 19 "$WORDVEC_JAVA" -Xshare:dump -XX:SharedClassListFile="$draft.list" \
             -XX:SharedArchiveFile="$draft" "$@" && mv -f "$draft" "$WORDVEC_CLASSES"
+        rmdir "$lock"
     fi
     rm -f "$draft" "$draft.list"
 ) </dev/null >/dev/null 2>&1 &
