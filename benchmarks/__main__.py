@@ -1,5 +1,6 @@
 import click
 
+from benchmarks.focus import focus
 from benchmarks.glove import glove
 from benchmarks.neighbours import conll, neighbours
 from benchmarks.paths import paths
@@ -13,4 +14,4 @@ from benchmarks.thesauri import thesauri
 from benchmarks.word2vec import word2vec
 
 SPEED = [survey, text, paths, glove, word2vec, neighbours, conll, queries, rebuilds, scale]
-click.Group(commands=[*SPEED, quality, thesauri, reproduce])()
+click.Group(commands=[*SPEED, quality, thesauri, focus, reproduce])()

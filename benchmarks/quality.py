@@ -69,6 +69,8 @@ def quality(build, skip_gram, others, data, work):
     with spark_context(None, None, verbose=False):
         for ingredient in WEIGHTS:
             variant(f"hybrid without {ingredient}", settings={"hybrid.without": [ingredient]})
+        for seed in (1, 2):
+            variant(f"hybrid with svd.seed = {seed}", settings={"svd.seed": seed})
         for dictionary in (glossary, *others):
             variant(f"hybrid with {Path(dictionary).name}", dictionary=dictionary)
 

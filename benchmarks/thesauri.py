@@ -13,10 +13,6 @@ from wordvec_spark.formats.judgements import read_entailment
 from wordvec_spark.formats.text import Source
 
 _METHODS = {name: {"thesaurus.method": name} for name in ("lin98", "rff", "blend")}
-_VARIANTS = {
-    "rff, all features kept": _METHODS["rff"] | {"thesaurus.rff_features": 10**6},
-    "rff, threshold 0.1": _METHODS["rff"] | {"thesaurus.rff_threshold": 0.1},
-}
 
 
 @click.command()
@@ -34,11 +30,11 @@ def thesauri(parses, wordnet, data, work):
     )
     rows, entries = [], None
     with spark_context(None, None, verbose=False):
-        for name, settings in (_METHODS | _VARIANTS).items():
+        for name, settings in _METHODS.items():
             thesaurus = wv.build(
                 parsed=parses, out=Path(work, "all"), settings=settings
             ).thesaurus()
-            # Alternate nouns by frequency: the default was chosen on the first half.
+            # The halves are alternate nouns by frequency.
             entries = entries or [
                 thesaurus.words[e] for e in yardsticks.test_entries(thesaurus, gold)
             ]
@@ -55,13 +51,11 @@ def thesauri(parses, wordnet, data, work):
             row += [
                 score.value for score in yardsticks.score_judged_pairs(thesaurus, name, "", judged)
             ]
-            if name in _METHODS:
-                partial = wv.build(parsed=parses[:cut], out=Path(work, "part"), settings=settings)
-                row.append(yardsticks.score_pseudo_words(partial, name, "", held_out).value)
-            rows.append([*row, ""][:9])
+            partial = wv.build(parsed=parses[:cut], out=Path(work, "part"), settings=settings)
+            rows.append([*row, yardsticks.score_pseudo_words(partial, name, "", held_out).value])
     header = [
         "Method",
-        "P@10, tuning half",
+        "P@10, first half",
         "P@10",
         "P@20",
         "P@30",
