@@ -21,7 +21,7 @@ from benchmarks.text import tokenised_lines
 from wordvec_spark.demo import demo_config
 
 _PYTHON = [sys.executable, "-c"]
-_SUBMIT = [Path(__file__).parent.parent / "submit.sh", "--"]
+_ROOT = Path(__file__).parent.parent
 _BUILD = """
 import sys, wordvec_spark as wv
 options = {}
@@ -32,7 +32,11 @@ wv.build(out=options.pop("out")[0], **options)
 _BUILDERS = {
     "command": [*WORDVEC, "build"],
     "Python": [*_PYTHON, _BUILD],
-    "submit.sh": _SUBMIT,
+    "submit.sh": [_ROOT / "submit.sh", "--"],
+    "submit.sh with the local profile": [
+        _ROOT / "submit.sh",
+        *("--properties-file", _ROOT / "conf/local.properties", "--"),
+    ],
 }
 _EMPTY_JOB = """
 from pyspark import SparkConf, SparkContext
@@ -84,7 +88,7 @@ def tiny(bench):
     wait_for_class_archive()
     submit = metadata.distribution("pyspark").locate_file("pyspark/bin/spark-submit")
     for interface in _BUILDERS:
-        empty = bench.run(submit if interface == "submit.sh" else sys.executable, job)
+        empty = bench.run(submit if "submit" in interface else sys.executable, job)
         for name, only in (("`counts`", ["--only=counts"]), ("all tables", [])):
             ours = bench.build(*inputs, *only, interface=interface)
             yield f"{name}, {interface}", ours, "an empty PySpark job", empty
@@ -125,7 +129,7 @@ def builds(bench):
     """All nine tables, from the 40 bzip2 shards and WordNet."""
     inputs = [f"--corpus={bench.data / 'wikipedia'}", f"--dictionary={bench.wordnet}"]
     base = None
-    for interface in _BUILDERS:
+    for interface in ("command", "Python", "submit.sh"):
         ours = bench.build(*inputs, interface=interface, out=bench.full, runs=1)
         yield interface, ours, "the command", base
         base = base or ours
