@@ -11,8 +11,6 @@ from typing import NamedTuple
 
 import psutil
 
-from wordvec_spark.caches import cache_folder
-
 WORDVEC = [sys.executable, "-m", "wordvec_spark"]
 
 
@@ -73,8 +71,8 @@ def warm_up(work, *arguments, **settings):
 def wait_for_class_archive():
     """A machine's first build leaves it being written, on a core that a timed run would miss."""
     time.sleep(2)
-    while any(Path(cache_folder()).glob("*.lock")):
-        time.sleep(1)
+    running = psutil.process_iter(["cmdline"])
+    psutil.wait_procs([p for p in running if "-Xshare:dump" in (p.info["cmdline"] or ())])
 
 
 def stopwatch(function, *arguments, runs=1, **options):
