@@ -7,6 +7,7 @@ import numpy as np
 
 import wordvec_spark as wv
 from benchmarks.harness import markdown_table
+from benchmarks.neighbours import nearest
 from wordvec_spark import files, kernels
 from wordvec_spark.evaluation import thesaurus as yardsticks
 from wordvec_spark.formats.text import Source
@@ -33,7 +34,7 @@ def focus(parses, wordnet, work):
     features, feature, nouns_with = np.unique(mi.columns, return_inverse=True, return_counts=True)
 
     def row(name, weights):
-        found = _nearest(weights, tested, _TOP)
+        found = nearest(weights, "lin", _TOP, tested)
         pairs = zip(tested[found.row_of_each_cell()], found.columns, strict=True)
         right = sum(gold.related(spellings[own], spellings[other]) for own, other in pairs)
         top = weights.take(tested)
@@ -48,7 +49,15 @@ def focus(parses, wordnet, work):
         chosen = (mi._replace(values=values).ranks() <= _KEPT) & (values > 0)
         return mi._replace(values=values if weights is None else weights).keep(chosen)
 
-    rff = _focused(mi, _THETA)
+    words = kernels.neighbours.Words(mi, np.arange(mi.height))
+    index = kernels.neighbours.build_index(words, "lin")
+
+    def focused(theta):
+        weights = np.zeros(len(mi.values))
+        kernels.neighbours.add_focus(weights, words, index, "lin", theta)
+        return weights
+
+    rff = focused(_THETA)
     rows = [
         row("MI (Lin98)", mi),
         row("MI, top 100", strongest(mi.values)),
@@ -56,29 +65,7 @@ def focus(parses, wordnet, work):
         row("RFF, all features", mi._replace(values=rff).keep(rff > 0)),
         row("RFF's top 100, weighted by MI", strongest(rff, mi.values)),
         row("RFF over the number of nouns with the feature", strongest(rff / nouns_with[feature])),
-        *(row(f"RFF, θ = {theta}", strongest(_focused(mi, theta))) for theta in (0, 0.1)),
+        *(row(f"RFF, θ = {theta}", strongest(focused(theta))) for theta in (0, 0.1)),
     ]
     header = ["Weights", "P@10", "Nouns with a top feature"]
     print(markdown_table(header, rows))
-
-
-def _index(rows):
-    return kernels.neighbours.build_index(
-        kernels.neighbours.Words(rows, np.arange(rows.height)), "lin"
-    )
-
-
-def _nearest(rows, wanted, k):
-    best = kernels.neighbours.no_neighbours(len(wanted), k)
-    words = kernels.neighbours.Words(rows.take(wanted), wanted)
-    kernels.neighbours.offer(best, words, _index(rows), "lin")
-    return kernels.neighbours.ranked(best, "lin")
-
-
-def _focused(rows, theta):
-    weights, words = (
-        np.zeros(len(rows.values)),
-        kernels.neighbours.Words(rows, np.arange(rows.height)),
-    )
-    kernels.neighbours.add_focus(weights, words, _index(rows), "lin", theta)
-    return weights

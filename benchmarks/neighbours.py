@@ -33,9 +33,9 @@ def neighbours(builds):
             sparse.diags(1 / sparse.linalg.norm(matrix, axis=1)) @ matrix, dtype=np.float32
         )
         report(Path(folder).name, f"{rows.height:,} words, {len(rows.columns):,} cells")
-        _ours(rows.take(np.arange(2)), "cosine")
-        cosine, found = stopwatch(_ours, rows, "cosine")
-        lin, _ = stopwatch(_ours, rows, "lin")
+        nearest(rows.take(np.arange(2)), "cosine")
+        cosine, found = stopwatch(nearest, rows, "cosine")
+        lin, _ = stopwatch(nearest, rows, "lin")
         # One more, since the peer counts a word among its own neighbours.
         peer, expected = stopwatch(sp_matmul_topn, matrix, matrix.T, _TOP + 1, sort=True)
         report_ratio("  cosine: sparse_dot_topn / ours", peer, cosine)
@@ -44,10 +44,13 @@ def neighbours(builds):
         report("  largest difference", f"{np.abs(others - found.values).max():.1e}")
 
 
-def _ours(rows, measure):
-    words = kernels.neighbours.Words(rows, np.arange(rows.height))
-    best = kernels.neighbours.no_neighbours(rows.height, _TOP)
-    kernels.neighbours.offer(best, words, kernels.neighbours.build_index(words, measure), measure)
+def nearest(rows, measure, k=_TOP, wanted=None):
+    """Among all rows, the k nearest to each `wanted` one, by default to every one."""
+    candidates = kernels.neighbours.Words(rows, np.arange(rows.height))
+    words = candidates if wanted is None else kernels.neighbours.Words(rows.take(wanted), wanted)
+    best = kernels.neighbours.no_neighbours(words.rows.height, k)
+    index = kernels.neighbours.build_index(candidates, measure)
+    kernels.neighbours.offer(best, words, index, measure)
     return kernels.neighbours.ranked(best, measure)
 
 

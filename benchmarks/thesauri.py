@@ -12,8 +12,6 @@ from wordvec_spark.evaluation import thesaurus as yardsticks
 from wordvec_spark.formats.judgements import read_entailment
 from wordvec_spark.formats.text import Source
 
-_METHODS = {name: {"thesaurus.method": name} for name in ("lin98", "rff", "blend")}
-
 
 @click.command()
 @click.argument("parses", nargs=-1, required=True)
@@ -30,7 +28,8 @@ def thesauri(parses, wordnet, data, work):
     )
     rows, entries = [], None
     with spark_context(None, None, verbose=False):
-        for name, settings in _METHODS.items():
+        for name in ("lin98", "rff", "blend"):
+            settings = {"thesaurus.method": name}
             thesaurus = wv.build(
                 parsed=parses, out=Path(work, "all"), settings=settings
             ).thesaurus()
